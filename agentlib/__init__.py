@@ -1,0 +1,39 @@
+"""The world that the course's agents live in: a shop, a model to talk to, pictures and checks.
+
+Importing this package does not import the Anthropic SDK, which takes seconds; `client()` does.
+"""
+
+from agentlib import sample, shop
+from agentlib.clients import async_client, client, sent_requests
+from agentlib.languages import language, say
+from agentlib.notebook import setup
+from agentlib.offline.script import call, failure, reply
+from agentlib.pictures.context import show_context
+from agentlib.pictures.conversation import show_conversation
+from agentlib.pictures.flow import show_flow
+from agentlib.pictures.names import show_names
+from agentlib.pictures.timeline import show_timeline
+from agentlib.settings import MODEL, PRICES
+from agentlib.spending import set_spending_cap
+
+__all__ = [
+    "MODEL",
+    "PRICES",
+    "async_client",
+    "call",
+    "client",
+    "failure",
+    "language",
+    "reply",
+    "sample",
+    "say",
+    "sent_requests",
+    "set_spending_cap",
+    "setup",
+    "shop",
+    "show_context",
+    "show_conversation",
+    "show_flow",
+    "show_names",
+    "show_timeline",
+]

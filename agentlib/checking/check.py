@@ -1,0 +1,83 @@
+"""The `@check` decorator: everything that all checks have in common."""
+
+import functools
+import io
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from typing import Any
+
+from agentlib.checking import mistakes
+from agentlib.checking.errors import describe
+from agentlib.checking.mistakes import CheckFailed, HiddenTestFailed, NotAttempted
+from agentlib.languages import say
+from agentlib.settings import number_setting, offline_only
+from agentlib.watchdog import EndlessLoop, Watchdog
+
+Check = Callable[..., None]
+
+
+def check(ko: str, en: str) -> Callable[[Check], Check]:
+    """Make a function a check that prints `ko` or `en` when it passes, and raises when it does not.
+
+    Positional arguments are the student's objects. Keyword arguments replace the visible
+    examples, which makes the call a hidden test: it passes in silence.
+    """
+
+    def decorate(function: Check) -> Check:
+        @functools.wraps(function)
+        def run_check(*answers: Any, **hidden_inputs: Any) -> None:
+            failure = _attempt(functools.partial(function, *answers, **hidden_inputs), answers)
+            if failure and hidden_inputs:
+                raise HiddenTestFailed(failure.mistake, failure.example)
+            if failure:
+                raise failure.with_traceback(None)
+            if not hidden_inputs:
+                print("✓", say(ko, en))
+
+        return run_check
+
+    return decorate
+
+
+def _attempt(run: Callable[[], None], answers: tuple[Any, ...]) -> CheckFailed | None:
+    if any(map(_is_blank, answers)):
+        return NotAttempted(mistakes.NO_ANSWER)
+    seconds = number_setting("AGENTLIB_CHECK_SECONDS", 3)
+    printed = _Printed()
+    watchdog = Watchdog(seconds, waiting_seconds=8 * seconds)
+    try:
+        with offline_only(), redirect_stdout(printed):
+            run()
+        return None
+    except CheckFailed as raised:
+        failure = raised
+    except NotImplementedError:
+        failure = NotAttempted(mistakes.NO_CODE)
+    except EndlessLoop as error:
+        failure = CheckFailed(mistakes.ENDLESS_LOOP, describe(error))
+    except Exception as error:
+        failure = CheckFailed(mistakes.WRONG_SHAPE, describe(error))
+    finally:
+        watchdog.stop()
+    label = say("출력된 내용:  ", "printed:  ")
+    failure.example += [label + line[:200] for line in printed.getvalue().splitlines()[:8]]
+    # IPython falls back to a full traceback if an exception group is anywhere in the chain.
+    failure.__context__ = None
+    return failure
+
+
+def _is_blank(answer: Any) -> bool:
+    parts = answer.values() if type(answer) is dict else answer if type(answer) in (list, tuple) else [answer]
+    return any(part is ... for part in parts)
+
+
+class _Printed(io.StringIO):
+    """Keeps only the start of what is printed, in case the print is inside an endless loop."""
+
+    characters = 0
+
+    def write(self, text: str) -> int:
+        if self.characters < 2000:
+            super().write(text)
+        self.characters += len(text)
+        return len(text)

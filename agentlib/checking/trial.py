@@ -1,0 +1,136 @@
+"""Runs a check's example. It is given as text, so what a failure shows is exactly what ran."""
+
+import ast
+import functools
+import inspect
+import sys
+from collections.abc import Callable, Coroutine
+from types import CodeType
+from typing import Any, NoReturn
+
+from agentlib.checking import mistakes
+from agentlib.checking.compare import same
+from agentlib.checking.errors import describe, diagnose
+from agentlib.checking.mistakes import CheckFailed, Mistake, NotAttempted
+from agentlib.languages import say
+from agentlib.watchdog import EndlessLoop
+
+# A mistake, or a function that picks one by looking at what came out.
+Diagnosis = Mistake | Callable[[Any], Mistake | None]
+
+
+class Trial:
+    """One example: a few lines of Python, run with the names given here.
+
+    `errors` picks the mistake behind an exception, or None for the general message.
+    """
+
+    def __init__(self, errors: Diagnosis | None = None, /, **names: Any) -> None:
+        self.names = {"__name__": "trial", **names}
+        self._errors = errors
+        self._shown: list[str] = []
+
+    def note(self, ko: str, en: str) -> None:
+        """Add a comment to the example, for a set-up that is not worth showing as code."""
+        self._shown.append(f"# {say(ko, en)}")
+
+    def run(self, code: str) -> None:
+        """Run statements, which may use `await`. A later failure shows them."""
+        self._execute(code, "exec")
+        self._shown.append(code)
+
+    def value(self, expression: str) -> Any:
+        return self._execute(expression, "eval")
+
+    def expect(self, expression: str, expected: Any, mistake: Diagnosis, remember: bool = False) -> None:
+        """Fail unless `expression` is the `same` as `expected`. With `remember`, a later failure shows it."""
+        printed_before = _printed()
+        actual = self.value(expression)
+        if same(expected, actual):
+            self._shown += [expression] if remember else []
+            return
+        found = _pick(mistake, actual)
+        if actual is None and expression.endswith(")") and ".get(" not in expression:
+            if _printed() > printed_before:
+                found = mistakes.PRINTED
+            elif found is None or found is mistake:
+                found = mistakes.NO_RETURN
+        self.fail(found or mistakes.WRONG_SHAPE, expression, _short(expected), _short(actual))
+
+    def expect_error(self, code: str, expected: type[BaseException], mistake: Diagnosis) -> BaseException:
+        """Fail unless `code` raises `expected`. A function as `mistake` gets the other error, or None."""
+        error = None
+        try:
+            self._evaluate(code, "exec")
+        except (NotImplementedError, EndlessLoop, CheckFailed) as stopped:
+            self._crash(code, stopped)
+        except expected as raised:
+            return raised
+        except Exception as other:
+            error = other
+        actual = f"{type(error).__name__}: {error}"[:300] if error else say("오류 없음", "no error")
+        self.fail(_pick(mistake, error) or mistakes.CRASHED, code, expected.__name__, actual)
+
+    def fail(self, mistake: Mistake, subject: str, expected: str, actual: str) -> NoReturn:
+        """Fail with a comparison in your own words."""
+        wanted, got = say("기대한 값", "expected") + f" {expected}", say("실제 값", "got") + f" {actual}"
+        line = f"{subject}    {wanted}    {got}"
+        comparison = [line] if len(line) <= 90 else [subject, f"    {wanted}", f"    {got}"]
+        raise CheckFailed(mistake, self._shown + comparison)
+
+    def _execute(self, code: str, mode: str) -> Any:
+        try:
+            return self._evaluate(code, mode)
+        except (Exception, EndlessLoop, SystemExit) as error:
+            self._crash(code, error)
+
+    def _evaluate(self, code: str, mode: str) -> Any:
+        compiled = _compile(code, mode)
+        result = eval(compiled, self.names)
+        return _finish(result) if compiled.co_flags & inspect.CO_COROUTINE else result
+
+    def _crash(self, code: str, error: BaseException) -> NoReturn:
+        if isinstance(error, CheckFailed):
+            raise error
+        if isinstance(error, NotImplementedError):
+            raise NotAttempted(mistakes.NO_CODE)
+        if isinstance(error, EndlessLoop):
+            mistake = mistakes.ENDLESS_LOOP
+        elif isinstance(error, Exception):
+            mistake = _pick(self._errors, error) or diagnose(error, self.names)
+        else:
+            mistake = mistakes.CRASHED
+        raise CheckFailed(mistake, [*self._shown, code, *describe(error)])
+
+
+@functools.lru_cache(maxsize=4096)
+def _compile(code: str, mode: str) -> CodeType:
+    return compile(code, "<check>", mode, flags=ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+
+
+def _finish(coroutine: Coroutine[Any, Any, Any]) -> Any:
+    """A kernel's own event loop is busy running this cell, so another thread runs the coroutine."""
+    import asyncio
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as pool:
+        future = pool.submit(asyncio.run, asyncio.wait_for(coroutine, 20))
+    error = future.exception()
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    if error:
+        raise error
+    return future.result()
+
+
+def _pick(diagnosis: Diagnosis | None, evidence: Any) -> Mistake | None:
+    return diagnosis(evidence) if callable(diagnosis) else diagnosis
+
+
+def _printed() -> int:
+    return getattr(sys.stdout, "characters", 0)
+
+
+def _short(value: Any) -> str:
+    text = repr(value)
+    return text if len(text) <= 400 else f"{text[:300]} … {text[-80:]}"

@@ -1,0 +1,88 @@
+"""`client()`: the real Anthropic SDK, offline unless live mode was asked for."""
+
+import json
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
+
+from agentlib import spending
+from agentlib.blocks import Json
+from agentlib.offline.script import Script
+from agentlib.settings import CONTEXT_WINDOW, must_stay_offline, started_live
+
+if TYPE_CHECKING:
+    import anthropic
+
+# Keyed by the HTTP client, which the copies made by `with_options` share.
+_bodies: WeakKeyDictionary[Any, list[bytes]] = WeakKeyDictionary()
+
+
+def client(
+    script: Script | None = None,
+    *,
+    live: bool | None = None,
+    context_window: int = CONTEXT_WINDOW,
+    max_retries: int = 2,
+) -> "anthropic.Anthropic":
+    """An SDK client. Offline, a simulation plays `script`, or the refund desk if there is none.
+
+    `live=True` talks to the real API, and costs money. A script or a small window needs the simulation.
+    """
+    return _connect(script, live, context_window, max_retries, asynchronous=False)
+
+
+def async_client(
+    script: Script | None = None,
+    *,
+    live: bool | None = None,
+    context_window: int = CONTEXT_WINDOW,
+    max_retries: int = 2,
+) -> "anthropic.AsyncAnthropic":
+    """Like `client`, for code that uses `await`."""
+    return _connect(script, live, context_window, max_retries, asynchronous=True)
+
+
+def sent_requests(client: Any) -> list[Json]:
+    """The body of each request for a message that `client` has sent, retries and refused ones too."""
+    if getattr(client, "_client", client) not in _bodies:
+        raise TypeError("sent_requests needs a client that was made by agentlib.client().")
+    return [json.loads(body) for body in _bodies[client._client]]
+
+
+def _connect(
+    script: Script | None, live: bool | None, window: int, max_retries: int, asynchronous: bool
+) -> Any:
+    needs_simulation = script is not None or window != CONTEXT_WINDOW
+    if live and needs_simulation:
+        raise ValueError(
+            "The real API takes no script or context_window. Leave them out, or leave out live=True."
+        )
+    if live is None:
+        live = started_live() and not needs_simulation
+    options = {"max_retries": max_retries}
+    if live and not must_stay_offline():
+        from agentlib.live import connect_live
+
+        sdk = connect_live(asynchronous, options)
+    else:
+        from agentlib.offline.sdk import connect
+        from agentlib.offline.simulation import Simulation
+
+        sdk = connect(Simulation(script, window), asynchronous, options)
+        if not needs_simulation:
+            spending.show_offline()
+    _record(sdk._client, asynchronous)
+    return sdk
+
+
+def _record(http_client: Any, asynchronous: bool) -> None:
+    bodies = _bodies[http_client] = []
+
+    def record(request: Any) -> None:
+        # Only the body: headers hold the key.
+        if request.url.path.endswith("/v1/messages"):
+            bodies.append(request.content)
+
+    async def record_async(request: Any) -> None:
+        record(request)
+
+    http_client.event_hooks["request"].append(record_async if asynchronous else record)

@@ -1,0 +1,122 @@
+"""Why the simulation did not answer."""
+
+import anthropic
+
+from agentlib.languages import say
+
+# For each rule of the API, what the learner should do about it: (Korean, English).
+ADVICE = {
+    "unknown_field": (
+        "API가 모르는 필드입니다. 응답 전체를 기록에 넣었다면 `reply.to_param()`을 대신 넣으세요.",
+        "The API has no such field. If you appended a whole reply, append `reply.to_param()` instead.",
+    ),
+    "missing_field": ("꼭 필요한 필드입니다. 추가하세요.", "This field is required. Add it."),
+    "wrong_type": (
+        "값의 자료형을 고치세요. 쓰지 않는 인자는 `None`으로 주지 말고 빼세요.",
+        "Give it a value of that type. Leave an unused argument out, rather than passing `None`.",
+    ),
+    "bad_role": (
+        "role은 user나 assistant로 쓰세요. 도구 결과는 user 메시지에 담습니다.",
+        "Use the role user or assistant. Tool results travel in a user message.",
+    ),
+    "system_first": ("시스템 프롬프트는 `system=` 인자로 주세요.", "Pass the system prompt as `system=`."),
+    "empty": ("내용을 채우거나, 빈 부분을 빼세요.", "Put something in it, or leave the empty part out."),
+    "prefill": (
+        "대화는 user 메시지로 끝나야 합니다. 다음 질문이나 도구 결과를 추가하세요.",
+        "End the conversation with a user message: add the next question, or the tool results.",
+    ),
+    "misplaced_block": (
+        "tool_use와 thinking은 assistant 메시지에, tool_result는 user 메시지에 넣으세요.",
+        "Put tool_use and thinking in an assistant message, and tool_result in a user message.",
+    ),
+    "unanswered_call": (
+        "바로 다음 user 메시지에서 호출마다 tool_result를 하나씩 돌려주세요. 실패한 호출도 마찬가지입니다.",
+        "Send one tool_result for every call, even a failed one, in the very next user message.",
+    ),
+    "text_before_results": (
+        "도구 결과를 먼저 넣고, 글은 그 뒤에 넣으세요.",
+        "Put the results first, and any text after them.",
+    ),
+    "orphan_result": (
+        "이 호출이 담긴 assistant 메시지를 결과 바로 앞에 통째로 두세요.",
+        "Keep the whole assistant message that made this call, just before its result.",
+    ),
+    "repeated_result": ("호출 하나에는 결과를 하나만 보내세요.", "Send only one result for each call."),
+    "repeated_call": (
+        "같은 assistant 메시지가 두 번 들어갔습니다. 셀을 다시 실행했다면 기록을 새로 만드세요.",
+        "An assistant message is there twice. If you ran a cell again, start a new history.",
+    ),
+    "result_content": (
+        "`str`이나 `json.dumps`로 결과를 문자열로 바꾸세요.",
+        "Make the result text, with `str` or `json.dumps`.",
+    ),
+    "empty_error": ("무엇이 잘못됐는지 content에 적으세요.", "Say in the content what went wrong."),
+    "tool_name": (
+        "도구 이름에는 영문자, 숫자, _, -만 쓰세요.",
+        "Use only ASCII letters, digits, _ and - in a tool's name.",
+    ),
+    "repeated_tool": (
+        "도구 이름이 겹칩니다. 도구를 추가하는 셀을 두 번 실행했다면 리스트를 새로 만드세요.",
+        "Two tools share a name. If you ran the cell that adds one twice, make the list again.",
+    ),
+    "tool_schema": (
+        'input_schema는 `"type": "object"`인 올바른 JSON 스키마로 쓰세요.',
+        'Make input_schema a valid JSON Schema with `"type": "object"`.',
+    ),
+    "tool_choice": (
+        "`tools`에 있는 도구를 고르거나 tool_choice를 빼세요.",
+        "Name one of your `tools`, or leave tool_choice out.",
+    ),
+    "thinking_changed": (
+        "thinking 블록은 그 앞의 모든 내용에 묶여 있습니다. system, tools, 앞선 메시지를 그대로 보내거나 블록을 빼세요.",
+        "A thinking block is tied to all before it. Keep system, tools and earlier messages as they were, or drop it.",
+    ),
+    "too_long": (
+        "오래된 메시지나 긴 도구 결과를 줄이세요.",
+        "Shorten the old messages or the long tool results.",
+    ),
+    "unknown_model": ("모델 이름에는 `agentlib.MODEL`을 쓰세요.", "Use `agentlib.MODEL` as the model."),
+    "thread": ("대화 전체를 보내세요.", "Send the whole conversation."),
+}
+
+
+class Refusal(Exception):
+    """A request that the API would refuse. It reaches the learner as an HTTP error."""
+
+    def __init__(self, rule: str, message: str, status: int = 400) -> None:
+        super().__init__(f"{message}\n→ {say(*ADVICE[rule])}")
+        self.rule = rule
+        self.status = status
+
+
+def broken_rule(error: BaseException | None) -> str | None:
+    """The key in ADVICE behind an SDK error, so that a check can name the mistake."""
+    return (
+        error.response.headers.get("simulation-rule") if isinstance(error, anthropic.APIStatusError) else None
+    )
+
+
+class SimulationError(anthropic.AnthropicError):
+    """The SDK would retry any other kind of exception, and then report a connection error."""
+
+
+class ScriptExhausted(SimulationError):
+    def __init__(self, steps: int) -> None:
+        super().__init__(
+            say(
+                f"시뮬레이션의 대본 {steps}단계가 모두 끝났는데 요청이 또 왔습니다. "
+                "셀을 다시 실행한 것이라면 클라이언트를 만드는 셀부터 실행하세요.",
+                f"The simulation's script has {steps} step(s), and one more request arrived. "
+                "If you ran a cell again, first run the cell that makes the client.",
+            )
+        )
+
+
+class NotSimulated(SimulationError):
+    def __init__(self, feature: str) -> None:
+        super().__init__(
+            say(
+                f"오프라인 시뮬레이션은 이 기능을 흉내 내지 않습니다: {feature}. 빼거나 `client(live=True)`를 쓰세요.",
+                f"The offline simulation does not simulate {feature}. Leave it out, or use `client(live=True)`.",
+            )
+        )

@@ -1,0 +1,77 @@
+"""The steps of a script: what the simulation is told to answer, request by request."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from agentlib.blocks import Json
+
+STOP_REASONS = (
+    "end_turn",
+    "tool_use",
+    "max_tokens",
+    "stop_sequence",
+    "pause_turn",
+    "refusal",
+    "model_context_window_exceeded",
+    "schema_enforcement_failed",
+)
+ERROR_TYPES = {
+    400: "invalid_request_error",
+    401: "authentication_error",
+    402: "billing_error",
+    403: "permission_error",
+    404: "not_found_error",
+    413: "request_too_large",
+    429: "rate_limit_error",
+    500: "api_error",
+    529: "overloaded_error",
+}
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    input: Json
+
+
+@dataclass(frozen=True)
+class Reply:
+    parts: tuple[str | Call, ...]
+    stop: str
+    thinking: bool
+
+
+@dataclass(frozen=True)
+class Failure:
+    kind: int | str
+    retry_after: float
+
+
+# A function gets the request as a dict, whose "messages" are the conversation so far.
+Step = str | Reply | Failure | Callable[[Json], "str | Reply | Failure"]
+Script = Iterable[Step] | Callable[[Json], "str | Reply | Failure"]
+
+
+def call(name: str, /, **arguments: Any) -> Call:
+    """A tool call, to put in a `reply`."""
+    return Call(name, arguments)
+
+
+def reply(*parts: str | Call, stop: str | None = None, thinking: bool = False) -> Reply:
+    """A reply made of texts and calls. It stops with `tool_use` if it has a call, unless told otherwise."""
+    if stop is None:
+        stop = "tool_use" if any(isinstance(part, Call) for part in parts) else "end_turn"
+    if stop not in STOP_REASONS:
+        raise ValueError(f"{stop!r} is not a stop reason. Choose from: {', '.join(STOP_REASONS)}")
+    if not all(isinstance(part, str | Call) for part in parts):
+        raise TypeError("Each part of a reply must be a text or a call(...).")
+    return Reply(parts, stop, thinking)
+
+
+def failure(kind: int | str, retry_after: float = 1) -> Failure:
+    """A request that fails: an HTTP status such as 429, 500 or 529, or "timeout" or "connection"."""
+    kinds = [*ERROR_TYPES, "timeout", "connection"]
+    if kind not in kinds:
+        raise ValueError(f"The simulation cannot fail with {kind!r}. Choose from: {kinds}")
+    return Failure(kind, retry_after)

@@ -1,0 +1,109 @@
+"""The HTTP side of the simulation: a request from the SDK goes in, and a response comes out."""
+
+import hashlib
+import itertools
+import json
+import threading
+
+import httpx2
+
+from agentlib.blocks import Json
+from agentlib.offline.desk import desk
+from agentlib.offline.errors import NotSimulated, Refusal, ScriptExhausted, SimulationError
+from agentlib.offline.fields import check_fields
+from agentlib.offline.history import check_history
+from agentlib.offline.messages import build_message
+from agentlib.offline.script import ERROR_TYPES, Failure, Reply, Script, reply
+from agentlib.offline.stream import as_events
+from agentlib.offline.tokens import estimate_request
+from agentlib.settings import CONTEXT_WINDOW
+
+
+class Simulation:
+    def __init__(self, script: Script | None = None, context_window: int = CONTEXT_WINDOW) -> None:
+        if script is None:
+            script = desk
+        if isinstance(script, str | Reply | Failure):
+            script = [script]
+        self.context_window = context_window
+        self._steps = itertools.repeat(script) if callable(script) else iter(script)
+        self._played = 0
+        self._lock = threading.Lock()
+
+    def handle(self, http_request: httpx2.Request) -> httpx2.Response:
+        path = http_request.url.path
+        if not path.endswith(("/v1/messages", "/v1/messages/count_tokens")):
+            raise NotSimulated(f"`{http_request.method} {path}`")
+        try:
+            response = self._answer(json.loads(http_request.content), counting=path.endswith("count_tokens"))
+        except Refusal as refusal:
+            response = _error(http_request, refusal.status, str(refusal), refusal.rule)
+        else:
+            if isinstance(response, Failure):
+                response = _fail(http_request, response)
+        response.headers["request-id"] = _request_id(http_request)
+        return response
+
+    def _answer(self, request: Json, counting: bool) -> httpx2.Response | Failure:
+        if request.get("thread"):
+            raise Refusal("thread", "thread: this server keeps no conversations")
+        check_fields(request, counting)
+        check_history(request, counting)
+        size = estimate_request(request)
+        if counting:
+            return httpx2.Response(200, json={"input_tokens": size})
+        if size > self.context_window:
+            raise Refusal("too_long", f"prompt is too long: {size} tokens > {self.context_window} maximum")
+        step = self._play(request)
+        if isinstance(step, Failure):
+            return step
+        message = build_message(step, request, self.context_window)
+        if request.get("stream"):
+            return httpx2.Response(
+                200, content=as_events(message), headers={"content-type": "text/event-stream"}
+            )
+        return httpx2.Response(200, json=message)
+
+    def _play(self, request: Json) -> Reply | Failure:
+        with self._lock:
+            step = next(self._steps, None)
+            if step is None:
+                raise ScriptExhausted(self._played)
+            self._played += 1
+        if callable(step):
+            try:
+                step = step(request)
+            except SimulationError:
+                raise
+            except Exception as error:
+                raise SimulationError(
+                    f"The script's function raised {error!r}. Fix that function."
+                ) from error
+        if not isinstance(step, str | Reply | Failure):
+            raise SimulationError(f"A script step was {step!r}. Use a text, a reply(...) or a failure(...).")
+        return reply(step) if isinstance(step, str) else step
+
+
+def _fail(request: httpx2.Request, failure: Failure) -> httpx2.Response:
+    if failure.kind == "timeout":
+        raise httpx2.ReadTimeout("A simulated timeout", request=request)
+    if failure.kind == "connection":
+        raise httpx2.ConnectError("A simulated connection failure", request=request)
+    status = int(failure.kind)
+    response = _error(request, status, f"A simulated {ERROR_TYPES[status]}", "scripted")
+    if status == 429:
+        response.headers["retry-after"] = f"{failure.retry_after:g}"
+    return response
+
+
+def _error(request: httpx2.Request, status: int, message: str, rule: str) -> httpx2.Response:
+    error: Json = {"type": ERROR_TYPES[status], "message": message}
+    if rule == "thread":
+        # On this code the SDK's tool runner falls back to sending the whole history.
+        error["details"] = {"error_code": "thread_unsupported_request"}
+    body = {"type": "error", "error": error, "request_id": _request_id(request)}
+    return httpx2.Response(status, json=body, headers={"simulation-rule": rule})
+
+
+def _request_id(request: httpx2.Request) -> str:
+    return f"req_{hashlib.sha256(request.content).hexdigest()[:16]}"

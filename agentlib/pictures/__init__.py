@@ -1,0 +1,1 @@
+"""Pictures of the learner's own objects: HTML or SVG, with no JavaScript, and text as a fallback."""

@@ -1,0 +1,37 @@
+"""What all the pictures share.
+
+Text inherits the page's colour and fills are translucent, so one picture suits light and dark themes.
+"""
+
+import unicodedata
+
+BLUE, ORANGE, GREEN, PURPLE, RED, GREY = "#3b8fd9", "#e07b12", "#2fa36b", "#a072d9", "#e5484d", "#8a8f98"
+MONOSPACE = "font-family:Menlo,Consolas,'DejaVu Sans Mono',monospace"
+
+
+def show(html: str, text: str) -> None:
+    from IPython.core.getipython import get_ipython
+    from IPython.display import display
+
+    if get_ipython():
+        display({"text/html": html, "text/plain": text}, raw=True)
+    else:
+        print(text)
+
+
+def box(colour: str) -> str:
+    return f"border:1px solid {colour};background:{colour}1f;border-radius:6px;padding:5px 10px"
+
+
+def columns(text: str) -> int:
+    """How wide `text` is in a monospace font, where Hangul takes two columns."""
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+
+
+def shorten(text: str, width: int) -> str:
+    if columns(text[: width + 1]) <= width:
+        return text
+    text = text[:width]
+    while columns(text) >= width:
+        text = text[:-1]
+    return text + "…"

@@ -1,0 +1,26 @@
+"""The course's nbgrader settings. A `nbgrader_config.py` only has to call `configure`."""
+
+from traitlets.config import Config
+
+# One stub for both editions, because nbgrader spots a blank answer by one checksum.
+WRITTEN_STUB = "✍️ 여기에 답을 쓰세요. / Write your answer here."
+
+
+def configure(c: Config, language: str = "en") -> None:
+    """`language` is the edition that `nbgrader generate_assignment` releases. Both are graded."""
+    # Whole lists are assigned: `prepend` would add a step again each time that the file is loaded.
+    c.GenerateAssignment.preprocessors = [
+        "nbgrader.preprocessors.LockCells",
+        "nbgrader.preprocessors.ClearSolutions",
+        "autograde.editions.MakeEdition",
+        "nbgrader.preprocessors.ClearOutput",
+        "nbgrader.preprocessors.CheckCellMetadata",
+        "nbgrader.preprocessors.ComputeChecksums",
+        "nbgrader.preprocessors.SaveCells",
+        "nbgrader.preprocessors.ClearHiddenTests",
+        "nbgrader.preprocessors.ComputeChecksums",
+        "autograde.editions.Release",
+        "nbgrader.preprocessors.CheckCellMetadata",
+    ]
+    c.MakeEdition.language = language
+    c.ClearSolutions.text_stub = WRITTEN_STUB

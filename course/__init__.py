@@ -1,0 +1,1 @@
+"""The `course` command, and the student's work folder."""
