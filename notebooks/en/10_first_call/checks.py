@@ -1,0 +1,333 @@
+"""Checks for lesson 10."""
+
+import re
+
+from anthropic.types import Message
+
+import agentlib
+from agentlib import reply, sample, say
+from agentlib.blocks import blocks_of, plain, text_in
+from agentlib.checking import Mistake, Trial, check, predict, same
+from agentlib.offline.errors import ScriptExhausted, broken_rule
+
+NONE_SENT = Mistake(
+    "none_sent",
+    ko=("시스템 프롬프트 자리에 `None`을 보냈습니다.", "API는 `None`을 '없음'으로 읽지 않습니다. 이 경우에는 인자 자체가 없어야 합니다."),
+    en=("`None` was sent as the system prompt.", 'The API does not read `None` as "there is none". In that case the argument must not be there at all.'),
+)
+SYSTEM_AS_MESSAGE = Mistake(
+    "system_as_message",
+    ko=("시스템 프롬프트를 대화 안에 넣었습니다.", "이 API에서 시스템 프롬프트는 `messages`와 나란한 별도의 인자입니다."),
+    en=("The system prompt was put inside the conversation.", "In this API it is an argument of its own, beside `messages`."),
+)
+SYSTEM_NOT_SENT = Mistake(
+    "system_not_sent",
+    ko=("요청의 시스템 프롬프트가 넘겨받은 것과 다릅니다.", "API는 지침도 기억하지 않습니다. 넘겨받은 글이 있다면 요청마다 그대로 보내세요."),
+    en=("A request does not have the system prompt that was given.", "The API does not remember instructions either. If you were given some, send just those with every request."),
+)
+MALFORMED_MESSAGES = Mistake(
+    "malformed_messages",
+    ko=("`messages`가 질문으로 끝나는 메시지의 리스트가 아닙니다.", '메시지가 하나뿐이어도 리스트에 담습니다. 질문은 `"role"`이 `"user"`이고 `"content"`가 있는 딕셔너리입니다.'),
+    en=("`messages` is not a list of messages that ends with the question.", 'Even one message goes in a list. The question is a dict with the `"role"` `"user"` and a `"content"`.'),
+)
+WRONG_REQUEST = Mistake(
+    "wrong_request",
+    ko=("요청에 담긴 값이 문제에서 정한 것과 다릅니다.", "모델은 `agentlib.MODEL`입니다. 나머지는 고정된 값이나 위 셀의 변수가 아니라 넘겨받은 인자에서 가져오세요."),
+    en=("A value in the request is not the one that the task asks for.", "The model is `agentlib.MODEL`. Take the rest from your arguments, not from a fixed value or a cell above."),
+)
+NOT_ONE_REQUEST = Mistake(
+    "not_one_request",
+    ko=("넘겨받은 클라이언트로 보낸 요청이 한 번이 아닙니다.", "새로 만들거나 위 셀의 것을 쓰지 말고 받은 클라이언트를 쓰세요. `create`는 부를 때마다 요청을 보내고 돈이 듭니다."),
+    en=("Not exactly one request went through the client that was passed in.", "Use that client, rather than a new one or one from a cell above. Each `create` is another request, and is paid for."),
+)
+NOT_THE_REPLY = Mistake(
+    "not_the_reply",
+    ko=("반환한 것이 SDK의 응답 객체가 아닙니다.", "호출한 쪽에는 `stop_reason`과 `usage`도 필요합니다. `create`가 준 것을 그대로 반환하세요."),
+    en=("What came back is not the SDK's reply object.", "The caller needs its `stop_reason` and `usage` too. Return just what `create` gave you."),
+)
+FIRST_BLOCK_READ = Mistake(
+    "first_block_read",
+    ko=("텍스트가 아닌 블록에서 `text`를 읽습니다.", "`content[0]`은 thinking 블록일 때가 많고, 블록의 종류는 그 밖에도 더 있습니다. 읽기 전에 텍스트 블록인지 확인하세요."),
+    en=("You read `text` from a block that is not text.", "`content[0]` is often thinking, and there are other kinds besides. Make sure that a block is text before you read it."),
+)
+
+
+def why_it_crashed(error):
+    rule = broken_rule(error)
+    if isinstance(error, ScriptExhausted):
+        return NOT_ONE_REQUEST
+    if rule == "wrong_type" and error.body["error"]["message"].startswith("system"):
+        return NONE_SENT
+    if rule and error.body["error"]["message"].startswith("messages"):
+        return {"system_first": SYSTEM_AS_MESSAGE, "thinking_changed": SYSTEM_NOT_SENT}.get(rule, MALFORMED_MESSAGES)
+    if rule:
+        return WRONG_REQUEST
+    return FIRST_BLOCK_READ if "Block' object has no attribute 'text'" in str(error) else None
+
+
+def meaning(messages):
+    """Each message as its role and its blocks, so that every way of writing a history compares equal."""
+    return [
+        [message["role"], *(block.get("text", f"({block['type']})") for block in blocks_of(message["content"]))]
+        for message in plain(messages)
+    ]
+
+
+def one_request(trial, client, code, system):
+    """Run `code`, which must send one request and give back its reply. Return that request."""
+    before = len(agentlib.sent_requests(client))
+    trial.run(f"response = {code}")
+    requests = agentlib.sent_requests(client)[before:]
+    if len(requests) != 1:
+        trial.fail(NOT_ONE_REQUEST, say("보낸 요청 수", "requests sent"), "1", str(len(requests)))
+    response = trial.value("response")
+    if response is None:
+        # `expect` tells a print from a missing return, but only of a call that it makes itself.
+        trial.expect(code, Message, NOT_THE_REPLY)
+    if not isinstance(response, Message):
+        trial.fail(NOT_THE_REPLY, say("반환한 값의 자료형", "the type that it returned"), "Message", type(response).__name__)
+    [request] = requests
+    if request["model"] != agentlib.MODEL:
+        trial.fail(WRONG_REQUEST, "model", agentlib.MODEL, request["model"])
+    sent = text_in(request.get("system")) or None
+    if sent != system:
+        inside = system and any(system in text_in(message["content"]) for message in request["messages"])
+        trial.fail(SYSTEM_AS_MESSAGE if inside else SYSTEM_NOT_SENT, "system", repr(system), repr(sent))
+    return request
+
+
+@check(ko="요청에 필요한 것이 모두, 필요한 것만 담겨 있습니다.", en="The request holds all that it should, and no more.")
+def first_request(ask_once, cases=(("Hello", {}), ("Thanks", {"system": "Be brief.", "max_tokens": 50}))):
+    client = agentlib.client(lambda request: reply("OK", thinking=True))
+    for question, options in cases:
+        trial = Trial(why_it_crashed, ask_once=ask_once, client=client)
+        keywords = "".join(f", {name}={value!r}" for name, value in options.items())
+        request = one_request(trial, client, f"ask_once(client, {question!r}{keywords})", options.get("system"))
+        for subject, expected, actual in [
+            ("messages", [["user", question]], meaning(request["messages"])),
+            ("max_tokens", options.get("max_tokens", 1024), request["max_tokens"]),
+        ]:
+            if expected != actual:
+                trial.fail(WRONG_REQUEST, subject, str(expected), str(actual))
+
+
+ASSUMED_LIST_GROWS = Mistake(
+    "assumed_list_grows",
+    ko=("SDK가 응답을 리스트에 넣어 준다고 보았습니다.", "`create`는 리스트를 읽고 응답을 반환할 뿐입니다. 이 코드에 `append`가 있나요?"),
+    en=("You expected the SDK to add the reply to the list.", "`create` only reads the list, and returns a reply. Is there an `append` in this code?"),
+)
+ASSUMED_CLIENT_REMEMBERS = Mistake(
+    "assumed_client_remembers",
+    ko=("클라이언트가 앞선 요청을 기억한다고 보았습니다.", "클라이언트는 배달만 합니다. 바로 그 요청의 `messages`에는 무엇이 들어 있나요?"),
+    en=("You expected the client to remember an earlier request.", "A client only delivers. What is in the `messages` of that very request?"),
+)
+ASSUMED_HISTORY_BELONGS_TO_CLIENT = Mistake(
+    "assumed_history_belongs_to_client",
+    ko=("다른 클라이언트로는 대화를 이을 수 없다고 보았습니다.", "모델은 요청에 담긴 것을 모두 읽습니다. 전에 누가 보냈는지, 정말 오간 말인지는 상관없습니다."),
+    en=("You expected that another client could not carry the conversation on.", "The model reads all that is in the request, whoever sent it before, and whether or not it was ever said."),
+)
+UNLIKELY_GUESS = Mistake(
+    "unlikely_guess",
+    ko=("이 코드에서 나올 수 없는 값입니다.", "`length`는 리스트에 든 메시지의 수입니다. 주문 번호는 따옴표로 감싸고, `None`은 따옴표 없이 쓰세요."),
+    en=("This code cannot give that value.", "`length` counts the messages in the list. Write an order number in quotes, and `None` without them."),
+)
+
+
+@check(ko="맞습니다. 모델은 그 요청에 담긴 것만 압니다.", en="Yes. The model knows what is in that request, and nothing else.")
+def who_knows(length, a_says, b_says):
+    def number_named(client, messages):
+        response = client.messages.create(model=agentlib.MODEL, max_tokens=1024, messages=messages)
+        found = re.search(r"A-\d+", text_in(plain(response.content)))
+        return found and found[0]
+
+    one, two = agentlib.client(live=False), agentlib.client(live=False)
+    minji, jun = [{"role": "user", "content": "A-1001"}], [{"role": "user", "content": "A-1002"}]
+    noted, which = {"role": "assistant", "content": "OK"}, {"role": "user", "content": sample.which_order}
+    number_named(one, minji)
+    number_named(two, jun)
+    remembered = [(number, ASSUMED_CLIENT_REMEMBERS) for number in ("A-1001", "A-1002")]
+    predict("length", length, len(minji), UNLIKELY_GUESS, [(2, ASSUMED_LIST_GROWS)])
+    predict("a_says", a_says, number_named(two, [*minji, noted, which]), UNLIKELY_GUESS, [*remembered, (None, ASSUMED_HISTORY_BELONGS_TO_CLIENT)])
+    predict("b_says", b_says, number_named(two, [which]), UNLIKELY_GUESS, remembered)
+
+
+NO_BLOCKS_AT_ALL = Mistake(
+    "no_blocks_at_all",
+    ko=("있지도 않은 자리의 블록을 꺼냅니다.", "블록은 몇 개든 될 수 있고, 하나도 없을 수도 있습니다. `for`는 빈 리스트에서도 문제가 없습니다."),
+    en=("You reach for a block at a position where there is none.", "There can be any number of blocks, even none. A `for` is safe on an empty list."),
+)
+BLOCK_READ_AS_DICT = Mistake(
+    "block_read_as_dict",
+    ko=("SDK의 객체를 딕셔너리처럼 읽습니다.", "보내는 메시지는 딕셔너리지만, 돌아오는 응답과 그 안의 것들은 객체입니다. 속성은 어떻게 읽나요?"),
+    en=("You read one of the SDK's objects as if it were a dict.", "The messages that you send are dicts, but a reply and its parts are objects. How do you read an attribute?"),
+)
+TEXT_LEFT_OUT = Mistake(
+    "text_left_out",
+    ko=("글의 일부가 빠졌습니다.", "답 하나가 텍스트 블록 여러 개로 나뉘어 오기도 합니다. 하나를 찾은 뒤에도 끝까지 보나요?"),
+    en=("Part of the text is missing.", "One answer can arrive in several text blocks. Do you keep going after you find one?"),
+)
+TEXT_ALTERED = Mistake(
+    "text_altered",
+    ko=("블록의 글을 그대로 이은 문자열이 아닙니다.", "블록은 낱말 중간에서도 나뉩니다. 아무것도 더하거나 빼지 말고 문자열 하나로 이으세요."),
+    en=("That is not the blocks' text, joined as it is.", "A block can end in the middle of a word. Make one string, with nothing added and nothing trimmed."),
+)
+REPLY_CHANGED = Mistake(
+    "reply_changed",
+    ko=("글을 꺼내면서 응답을 바꿨습니다.", "그 응답은 대화 기록에도 온전히 들어가야 합니다. 블록을 지우지 말고 읽기만 하세요."),
+    en=("Getting the text out changed the reply.", "That reply still has to go into the history whole. Read its blocks without removing any."),
+)
+OTHER_BLOCKS = {
+    "thinking": {"type": "thinking", "thinking": "Hmm.", "signature": "x"},
+    "redacted_thinking": {"type": "redacted_thinking", "data": "x"},
+    "tool_use": {"type": "tool_use", "id": "toolu_1", "name": "calculate", "input": {}},
+}
+TEXTS = [(["thinking", "Hello."], "Hello."), (["It is 5,", "000 won."], "It is 5,000 won."), ([], ""), (["Wait.", "tool_use"], "Wait.")]
+
+
+def misread(error):
+    if isinstance(error, IndexError):
+        return NO_BLOCKS_AT_ALL
+    if re.search(r"(Block|Message|Usage)' object (is not subscriptable|has no attribute 'get')", str(error)):
+        return BLOCK_READ_AS_DICT
+    return why_it_crashed(error)
+
+
+@check(ko="응답이 어떤 모양이든 글을 모두 꺼냅니다.", en="It gets all the text out, whatever shape the reply has.")
+def answer_text(answer_text, cases=TEXTS):
+    for parts, text in cases:
+
+        def diagnose(got, text=text):
+            if got is None:
+                return None
+            return TEXT_LEFT_OUT if isinstance(got, str) and got in text and got != text.strip() else TEXT_ALTERED
+
+        blocks = [OTHER_BLOCKS.get(part, {"type": "text", "text": part}) for part in parts]
+        trial = Trial(misread, answer_text=answer_text, response=Message.construct(role="assistant", content=blocks))
+        outline = ", ".join(part if part in OTHER_BLOCKS else f"text {part!r}" for part in parts)
+        trial.note(f"response의 블록: [{outline}]", f"response has the blocks [{outline}]")
+        trial.expect("answer_text(response)", text, diagnose, remember=True)
+        trial.expect("len(response.content)", len(parts), REPLY_CHANGED)
+
+
+HISTORY_NOT_SENT = Mistake(
+    "history_not_sent",
+    ko=("요청에 담긴 대화가 지금까지의 대화와 다릅니다.", "기록해 두기만 해서는 모델이 볼 수 없습니다. 첫 메시지부터 새 질문까지 한 번씩 보내나요?"),
+    en=("The request does not carry the conversation so far.", "The model cannot see a history that you only store. Do you send everything from the first message to the new question, once each?"),
+)
+TURN_NOT_RECORDED = Mistake(
+    "turn_not_recorded",
+    ko=("`history`에 이번 차례가 제대로 남지 않았습니다.", "한 차례는 메시지 두 개입니다. 고객의 질문, 그리고 모델의 응답 순서입니다."),
+    en=("This turn is not properly in `history`.", "A turn is two messages: the customer's question, and then the model's reply."),
+)
+WHOLE_REPLY_RECORDED = Mistake(
+    "whole_reply_recorded",
+    ko=("`history`에 메시지 딕셔너리가 아닌 것이 들어 있습니다.", '메시지에는 `"role"`과 `"content"`만 있습니다. 응답을 그런 딕셔너리로 바꿔 주는 메서드를 괄호까지 붙여 불렀나요?'),
+    en=("`history` holds something that is not a message dict.", 'A message has only a `"role"` and a `"content"`. Did you call the method that turns a reply into one, brackets and all?'),
+)
+ONLY_TEXT_KEPT = Mistake(
+    "only_text_kept",
+    ko=("응답의 블록 일부가 기록에서 빠졌습니다.", "글만 꺼내는 것은 고객에게 보여 줄 때입니다. 기록에는 thinking 블록까지 모두 남기세요."),
+    en=("Some of the reply's blocks are missing from the history.", "The text alone is for the customer. The history keeps every block, thinking included."),
+)
+TURNS = [("My order is A-1001.", ["Noted."]), ("What was it?", ["A-1001."])]
+
+
+@check(ko="창구가 대화를 기억합니다.", en="The desk remembers the conversation.")
+def two_turns(Chat, system="Be brief.", turns=TURNS):
+    replies = [reply(*parts, thinking=True) for _, parts in turns]
+    client = agentlib.client(replies * 2)
+    trial = Trial(misread, Chat=Chat, client=client)
+    for name in ("minji", "jun"):
+        trial.run(f"{name} = Chat(client, {system!r})")
+        history = []
+        for text, parts in turns:
+            history.append(["user", text])
+            sent = meaning(one_request(trial, client, f"{name}.send({text!r})", system)["messages"])
+            if sent != history:
+                trial.fail(HISTORY_NOT_SENT, "messages", str(history), str(sent))
+            history.append(["assistant", "(thinking)", *parts])
+            kept = trial.value(f"{name}.history")
+            if not all(isinstance(message, dict) and set(message) == {"role", "content"} for message in kept):
+                trial.fail(WHOLE_REPLY_RECORDED, f"{name}.history", "[dict, dict]", f"[{', '.join(type(message).__name__ for message in kept)}]")
+            kept = meaning(kept)
+            if kept != history:
+                only_blocks_differ = kept[:-1] == history[:-1] and kept[-1][0] == "assistant"
+                trial.fail(ONLY_TEXT_KEPT if only_blocks_differ else TURN_NOT_RECORDED, f"{name}.history", str(history), str(kept))
+
+
+NOT_PER_MILLION = Mistake(
+    "not_per_million",
+    ko=("금액의 자릿수가 틀렸습니다.", "가격표의 숫자는 토큰 몇 개의 값인가요?"),
+    en=("The amount is out by a power of ten.", "How many tokens does a number in the price list buy?"),
+)
+COST_ROUNDED = Mistake(
+    "cost_rounded",
+    ko=("작은 금액이 반올림으로 사라졌습니다.", "요청 하나는 1센트에도 한참 못 미칩니다. 반올림은 화면에 보여 줄 때만 하세요."),
+    en=("A small amount was rounded away.", "One request costs far less than a cent. Round only when you show a number."),
+)
+TWO_PRICES = Mistake(
+    "two_prices",
+    ko=("응답 하나의 비용이 맞지 않습니다.", "입력과 출력은 토큰 수도 가격도 따로입니다. 넘겨받은 가격표에서 각각 제짝과 곱했나요?"),
+    en=("The cost of one reply is not right.", "Input and output each have their own count and their own price. Is each multiplied by its partner from the given list?"),
+)
+NOT_EVERY_REPLY = Mistake(
+    "not_every_reply",
+    ko=("합계가 응답 하나하나의 비용을 더한 값이 아닙니다.", "0에서 시작해 모든 응답을 더하나요? 응답마다 모델이 다를 수도 있습니다."),
+    en=("The total is not the sum of what each reply cost.", "Do you start from 0 and add every reply? Each may have come from a different model."),
+)
+OTHER_PRICES_USED = Mistake(
+    "other_prices_used",
+    ko=("가격을 엉뚱한 곳에서 찾습니다.", '`agentlib`의 값이 아니라 넘겨받은 `prices`와 각 응답의 `model`을 쓰세요. 그 안의 키는 `"input"`과 `"output"`입니다.'),
+    en=("The price is looked up in the wrong place.", "Use the `prices` passed in and each reply's `model`, not the values in `agentlib`. The keys inside are `\"input\"` and `\"output\"`."),
+)
+UNKNOWN_PRICE_UNREPORTED = Mistake(
+    "unknown_price_unreported",
+    ko=("가격표에 없는 모델을 제대로 알리지 않습니다.", "건너뛰면 합계가 실제보다 작아집니다. 어느 모델인지 적은 `ValueError`가 필요합니다."),
+    en=("A model that is not in the price list is not properly reported.", "Skipping it makes the total too small. It needs a `ValueError` that says which model it was."),
+)
+INPUTS_CHANGED = Mistake(
+    "inputs_changed",
+    ko=("비용을 계산하면서 넘겨받은 값을 바꿨습니다.", "같은 계산을 다시 해도 같은 답이 나와야 합니다. 읽기만 하세요."),
+    en=("Working out the cost changed what was passed in.", "Asking again must give the same answer. Only read them."),
+)
+PRICES = {"small": {"input": 2.0, "output": 10.0}, "large": {"input": 5.0, "output": 20.0}}
+COSTS = [([("small", 1234, 100)], 0.003468), ([("small", 1000, 100), ("large", 2000, 50)], 0.014), ([], 0)]
+
+
+def cost_crash(error):
+    if isinstance(error, KeyError | ValueError):
+        return OTHER_PRICES_USED
+    return NOT_EVERY_REPLY if isinstance(error, IndexError) else misread(error)
+
+
+def cost_trial(total_cost, prices, usages):
+    responses = [Message.construct(model=model, content=[], usage={"input_tokens": sent, "output_tokens": written}) for model, sent, written in usages]
+    trial = Trial(cost_crash, total_cost=total_cost, responses=responses)
+    trial.run(f"prices = {prices}")
+    trial.note(f"responses의 (모델, 입력 토큰, 출력 토큰): {usages}", f"responses, as (model, tokens in, tokens out): {usages}")
+    return trial
+
+
+@check(ko="비용이 맞습니다.", en="The cost adds up.")
+def total_cost(total_cost, prices=PRICES, cases=COSTS, unpriced="mystery"):
+    for usages, cost in cases:
+
+        def diagnose(got, usages=usages, cost=cost):
+            if not isinstance(got, int | float):
+                return None
+            if any(same(cost * 10.0**power, got) for power in range(-6, 7)):
+                return NOT_PER_MILLION
+            if any(same(round(cost, places), got) for places in range(2, 10)):
+                return COST_ROUNDED
+            return TWO_PRICES if len(usages) == 1 else NOT_EVERY_REPLY
+
+        trial = cost_trial(total_cost, prices, usages)
+        before = plain(trial.names["responses"])
+        trial.expect("total_cost(responses, prices)", cost, diagnose, remember=True)
+        trial.expect("prices", prices, INPUTS_CHANGED)
+        if plain(trial.names["responses"]) != before:
+            trial.fail(INPUTS_CHANGED, "responses", str(before), str(plain(trial.names["responses"])))
+    trial = cost_trial(total_cost, prices, [*cases[0][0], (unpriced, 10, 10)])
+    error = trial.expect_error("total_cost(responses, prices)", ValueError, UNKNOWN_PRICE_UNREPORTED)
+    if unpriced not in str(error):
+        trial.fail(UNKNOWN_PRICE_UNREPORTED, say("오류 메시지", "the error's message"), f"… {unpriced} …", repr(str(error)))
