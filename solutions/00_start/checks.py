@@ -1,0 +1,68 @@
+"""The practice check and the demonstrations for lesson 00."""
+
+import time
+
+import agentlib
+from agentlib import sample, shop, show_conversation
+from agentlib.checking import CheckFailed, Mistake, Trial, check, same
+
+FEE_TOO_LARGE = Mistake(
+    "fee_too_large",
+    ko=("수수료가 주문 금액보다 큽니다.", "10%는 열 배인가요, 10분의 1인가요?"),
+    en=("The fee is more than the order cost.", "Is 10% ten times as much, or a tenth as much?"),
+)
+FEE_FIXED = Mistake(
+    "fee_fixed",
+    ko=("금액이 달라도 수수료가 같습니다.", "예시의 답을 적지 말고 `amount`로 계산하세요."),
+    en=("The fee is the same for a different amount.", "Work it out from `amount`, rather than writing in the example's answer."),
+)
+WRONG_FEE = Mistake(
+    "wrong_fee",
+    ko=("금액의 10%가 아닙니다.", "수수료만 숫자로 반환하세요. 파이썬의 `%`는 퍼센트가 아니라 나머지입니다."),
+    en=("That is not 10% of the amount.", "Return just the fee, as a number. In Python, `%` means remainder, not per cent."),
+)
+
+
+@check(ko="수수료가 맞습니다. 첫 검사를 통과했습니다.", en="The fee is right. You have passed your first check.")
+def check_fee(fee):
+    for amount, expected in ((50000, 5000), (82000, 8200)):
+
+        def why(got, amount=amount):
+            if isinstance(got, int | float) and got > amount:
+                return FEE_TOO_LARGE
+            return None if got is None else FEE_FIXED if same(5000, got) else WRONG_FEE
+
+        Trial(fee=fee).expect(f"fee({amount})", expected, why)
+
+
+def practice(fee):
+    """Prints a failure where a graded check would raise it, so that this notebook always runs to its end."""
+    try:
+        check_fee(fee)
+    except CheckFailed as error:
+        print("\n".join(error._render_traceback_()))
+
+
+def count_seconds(seconds):
+    """Something slow, for trying the stop button on."""
+    for second in range(seconds):
+        print(second + 1, end=" ", flush=True)
+        time.sleep(1)
+
+
+def watch_agent(question):
+    """Let the SDK's own tool runner answer `question` with the simulation, and draw the conversation."""
+    # Imported here because it takes seconds, which the first cell should not.
+    import anthropic
+
+    client = agentlib.client(live=False)
+    runner = client.beta.messages.tool_runner(
+        model=agentlib.MODEL,
+        max_tokens=1024,
+        max_iterations=10,
+        system=sample.system,
+        tools=[anthropic.beta_tool(tool) for tool in (shop.search_docs, shop.calculate, shop.get_order)],
+        messages=[{"role": "user", "content": question}],
+    )
+    answer = runner.until_done()
+    show_conversation([*agentlib.sent_requests(client)[-1]["messages"], answer.to_param()])
