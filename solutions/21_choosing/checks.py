@@ -1,0 +1,489 @@
+"""Checks for lesson 21."""
+
+import inspect
+import json
+import re
+from pathlib import Path
+from unittest.mock import patch
+
+import agentlib
+from agentlib import call, reply, sample, say, shop, show_flow
+from agentlib.blocks import text_in
+from agentlib.checking import Mistake, Trial, check, judge, same
+from agentlib.offline.desk import desk
+from agentlib.offline.errors import ScriptExhausted
+from agentlib.offline.messages import build_message
+from agentlib.offline.script import Call
+from agentlib.settings import CONTEXT_WINDOW
+
+
+def day():
+    """A morning's questions, each with a fact that a right answer must hold."""
+    fees = {"A-1002": "8,200", "A-1001": "5,000", "A-1004": "24,000", "A-1008": "2,800", "A-1009": "18,900"}
+    return [
+        *((sample.order_fee.replace("A-1002", order_id), fee) for order_id, fee in fees.items()),
+        (sample.order_status, "shipped"),
+        (sample.shipping_question, say("2~3일", "2 to 3")),
+        (sample.question, "5,000"),
+    ]
+
+
+def prompt(name):
+    """The system prompts "everything", "extract" and "wording"."""
+    if name == "everything":
+        policies = [f"{policy['title']}: {policy['text']}" for policy in shop.policies()]
+        orders = [json.dumps(order, ensure_ascii=False) for order in shop.Orders().all()]
+        return "\n".join([sample.system, *policies, *orders])
+    return {
+        "extract": say(
+            "고객이 주문 한 건의 환불 수수료를 물으면 그 주문 번호만 답하세요. 아니면 NONE이라고 답하세요.",
+            "If the customer asks for the refund fee on one order, reply with only its order number. Otherwise reply NONE.",
+        ),
+        "wording": say("이 JSON의 환불 수수료를 고객에게 한 문장으로 알려 주세요.", "Tell the customer the refund fee in this JSON, in one sentence."),
+    }[name]
+
+
+def fee_sentence(amount, fee):
+    return say(f"{amount:,}원 주문의 환불 수수료는 {fee:,}원입니다.", f"The refund fee on an order of {amount:,} won is {fee:,} won.")
+
+
+def without_tools(system, text):
+    """Three more rules for the simulation: what it says under each of this lesson's prompts."""
+    order_id = re.search(r"[A-Z]-\d{4}", text)
+    about_fee = re.search(r"fee|수수료", text)
+    if system == prompt("extract"):
+        return order_id[0] if order_id and about_fee else "NONE"
+    if system == prompt("wording"):
+        facts = json.loads(text)
+        return fee_sentence(facts["amount"], facts["fee"])
+    order = next((line for line in system.splitlines() if order_id and order_id[0] in line), "")
+    rate = re.search(r"(\d+)%", system)
+    amount = re.search(r'"amount": (\d+)', order) or re.search(r"(\d+) ?(?:won|원)", text.replace(",", ""))
+    if about_fee and rate and amount:
+        return fee_sentence(int(amount[1]), int(amount[1]) * int(rate[1]) // 100)
+    passages = [hit["text"] for hit in shop.search(text) if hit["text"] in system]
+    return order or next(iter(passages), say("프롬프트에 그 내용이 없습니다.", "That is not in my prompt."))
+
+
+class Meter:
+    """A script for `agentlib.client` that plays the desk, and keeps the usage of each request."""
+
+    def __init__(self):
+        self.usages = []
+
+    def __call__(self, request):
+        if request.get("tools"):
+            step = desk(request)
+        else:
+            step = reply(without_tools(text_in(request.get("system")), text_in(request["messages"][-1]["content"])), thinking=True)
+        self.usages.append(build_message(step, request, CONTEXT_WINDOW)["usage"])
+        return step
+
+
+def count_lines(source):
+    return sum(bool(line.strip()) and not line.strip().startswith("#") for line in source.splitlines())
+
+
+def lines(*functions):
+    """Lines of code, leaving out blank ones and comments."""
+    return sum(count_lines(inspect.getsource(function)) for function in functions)
+
+
+def package_lines(package):
+    return sum(count_lines(path.read_text(encoding="utf-8")) for path in Path(package.__file__).parent.rglob("*.py"))
+
+
+def draw_ladder():
+    yes = say("예", "yes")
+    show_flow(
+        [
+            (say("읽거나 쓸 글이 없는가?", "No language to read or write?"), yes, say("모델 없이 함수", "A function, and no model")),
+            (say("필요한 것이 짧은 프롬프트 하나에 들어가는가?", "Does all that it needs fit in one short prompt?"), yes, say("호출 한 번", "One call")),
+            (say("단계를 미리 적을 수 있는가?", "Can you list the steps in advance?"), yes, say("워크플로", "A workflow")),
+            (say("읽을 것이 대화 하나에 들어가는가?", "Does all that it reads fit in one conversation?"), yes, say("루프", "A loop")),
+            say("루프와 서브에이전트", "A loop with subagents"),
+            (say("다음 실행이 알아야 할 것이 있는가?", "Must the next run know something?"), yes, say("메모리를 더한다", "Add memory")),
+        ]
+    )
+
+
+def feedback(kind, ko, en):
+    """A judge's mistake of one `kind`, with a nudge that belongs to one case and one choice."""
+    return Mistake(kind.name, ko=(kind.ko[0], ko), en=(kind.en[0], en))
+
+
+TOO_HIGH = Mistake("too_high", ko=("필요한 것보다 높이 올라갔습니다.", ""), en=("That is higher up the ladder than the case needs.", ""))
+TOO_LOW = Mistake("too_low", ko=("그 단으로는 이 일을 해내지 못합니다.", ""), en=("That rung cannot do this job.", ""))
+WRONG_CURE = Mistake("wrong_cure", ko=("그것은 다른 문제를 고치는 방법입니다.", ""), en=("That is the cure for a different problem.", ""))
+RUNGS = ["one_call", "workflow", "loop", "subagents", "memory"]
+LADDER = {
+    "a": {
+        "one_call": feedback(TOO_LOW, "무엇을 조회할지는 영수증을 읽은 뒤에야 압니다. 조회는 누가, 언제 하나요?", "What to look up is known only once the receipt is read. Who does the lookup, and when?"),
+        "loop": feedback(TOO_HIGH, "순서가 늘 같다면 모델이 고를 것이 남아 있나요?", "If the order never changes, what is left for the model to choose?"),
+        "subagents": feedback(TOO_HIGH, "단계가 셋이라고 에이전트가 셋 필요한 것은 아닙니다. 영수증 한 장이 컨텍스트를 채우나요?", "Three steps do not need three agents. Does one receipt fill a context?"),
+        "memory": feedback(WRONG_CURE, "오늘의 영수증을 처리하는 데 어제의 실행이 필요한가요?", "Does today's receipt need anything from yesterday's run?"),
+    },
+    "b": {
+        "one_call": feedback(TOO_LOW, "그 호출 하나에 지난주의 말을 누가 넣어 주나요?", "Who would put last week's words into that one call?"),
+        "workflow": feedback(WRONG_CURE, "단계를 고정해도 실행이 끝나면 들은 말은 사라집니다.", "Fix the steps, and what was said still vanishes when the run ends."),
+        "loop": feedback(WRONG_CURE, "루프는 이미 있습니다. 그 대화 기록은 얼마나 오래 남나요?", "There is a loop already. How long does its history last?"),
+        "subagents": feedback(WRONG_CURE, "서브에이전트는 빈 대화에서 시작하니 아는 것이 더 적습니다.", "A subagent starts from an empty conversation, so it knows even less."),
+    },
+    "c": {
+        "workflow": feedback(TOO_HIGH, "양이 많은 것과 단계가 많은 것은 다릅니다. 후기 하나에는 몇 단계가 드나요?", "Many items are not many steps. How many steps does one review take?"),
+        "loop": feedback(TOO_HIGH, "후기를 도는 `for`는 에이전트 루프가 아닙니다. 모델이 쓸 도구가 있나요?", "A `for` over the reviews is no agent loop. Is there a tool for the model to use?"),
+        "subagents": feedback(TOO_HIGH, "후기마다 요청을 따로 보내면 쌓이는 컨텍스트가 없습니다.", "Send each review in its own request, and no context builds up."),
+        "memory": feedback(WRONG_CURE, "후기 하나의 분류가 앞의 후기에 달려 있나요?", "Does one review's label depend on an earlier review?"),
+    },
+    "d": {
+        "one_call": feedback(TOO_LOW, "지금도 대화가 넘치는데 그 양이 요청 하나에 들어갈까요?", "It overflows a conversation already. Would it fit in one request?"),
+        "workflow": feedback(TOO_LOW, "계약마다 무엇을 더 읽을지는 읽어 봐야 압니다. 그 단계를 미리 적을 수 있나요?", "What to read next turns up only in the reading. Could you list those steps in advance?"),
+        "loop": feedback(TOO_LOW, "지금 실패하는 것이 바로 루프 하나입니다. 다 읽은 계약이 계속 컨텍스트에 있어야 하나요?", "One loop is what is failing now. Must a finished contract stay in the context?"),
+        "memory": feedback(WRONG_CURE, "자리가 모자란 것은 다음 실행이 아니라 이번 실행입니다.", "It is this run that lacks room, not the next."),
+    },
+    "e": {
+        "one_call": feedback(TOO_LOW, "묻기 전에는 프롬프트에 무엇을 넣어야 할지 모릅니다.", "Until you start looking, you do not know what to put in the prompt."),
+        "workflow": feedback(TOO_LOW, "고정된 단계는 이미 해 보았습니다. 다음 조회를 정하는 것은 무엇인가요?", "Fixed steps have been tried. What decides the next lookup?"),
+        "subagents": feedback(TOO_HIGH, "짧은 결과 몇 개는 대화 하나에 넉넉히 들어갑니다.", "A few short results fit easily in one conversation."),
+        "memory": feedback(WRONG_CURE, "필요한 사실은 지난 대화가 아니라 다른 시스템에 있습니다.", "The facts are in other systems, not in an earlier conversation."),
+    },
+    "f": {
+        "one_call": feedback(TOO_LOW, "그것이 지금 실패하는 방법입니다. 초안과 수정 사이에 무엇이 들어가야 하나요?", "That is what is failing now. What has to happen between a draft and its correction?"),
+        "loop": feedback(TOO_HIGH, "`if`가 있어도 길을 정하는 것은 코드입니다. 모델이 검사를 건너뛰어도 되나요?", "Even with an `if`, it is code that picks the path. May the model skip the test?"),
+        "subagents": feedback(TOO_HIGH, "금액이 들어 있는지 보는 데 에이전트가 하나 더 필요한가요?", "Does it take another agent to see whether a text holds a number?"),
+        "memory": feedback(WRONG_CURE, "금액은 이미 프롬프트에 있습니다. 잊은 것이 아니라 빠뜨린 것입니다.", "The amount is in the prompt already. It was left out, not forgotten."),
+    },
+}
+
+
+@check(ko="어느 경우에도 필요한 만큼만 올라갔습니다.", en="In each case you climbed just as far as needed.")
+def ladder(rung_for):
+    for case, wrong in LADDER.items():
+        judge(f"rung_for[{case!r}]", rung_for.get(case), RUNGS, wrong)
+
+
+WRONG_FIRST_STEP = Mistake(
+    "wrong_first_step",
+    ko=("첫 요청이 주문 번호를 뽑는 요청이 아닙니다.", '넘겨받은 클라이언트로, "extract" 프롬프트와 고객의 질문만 보내세요. 도구는 주지 않습니다.'),
+    en=("The first request is not the one that extracts the order number.", 'Send just the "extract" prompt and the question, through the client passed in. It gets no tools.'),
+)
+WRONG_LOOKUP = Mistake(
+    "wrong_lookup",
+    ko=("모델이 뽑은 주문 번호로 조회하지 않았습니다.", "넘겨받은 `get_order`를 쓰세요. 모델의 답에는 앞뒤로 공백이나 줄바꿈이 붙을 수 있습니다."),
+    en=("The order that the model named was not looked up.", "Use the `get_order` passed in. A model's reply may have spaces or a newline around it."),
+)
+WRONG_FACTS = Mistake(
+    "wrong_facts",
+    ko=("둘째 요청에 담긴 사실이 문제와 다릅니다.", '"wording" 프롬프트와 함께, 키가 셋인 JSON을 보냅니다. 수수료는 코드가 계산하고 원 미만은 버립니다.'),
+    en=("The second request does not carry the facts in the task.", 'It takes the "wording" prompt, and JSON with three keys. Your code works out the fee, rounded down.'),
+)
+NO_GATE = Mistake(
+    "no_gate",
+    ko=("앞 단계가 실패했는데도 멈추지 않습니다.", "`ask`는 `None`을 줄 수 있고, 조회는 `LookupError`를 낼 수 있습니다. 그때 이 워크플로는 무엇을 반환하나요?"),
+    en=("It carries on after a step has failed.", "`ask` may give `None`, and the lookup may raise `LookupError`. What does the workflow return then?"),
+)
+ANSWER_NOT_RETURNED = Mistake(
+    "answer_not_returned",
+    ko=("모델이 끝까지 쓴 답을 그대로 반환하지 않습니다.", "반환할 것은 마지막 응답의 텍스트입니다. 그것을 담은 객체나 중간 값이 아닙니다."),
+    en=("The model's finished answer is not what is returned.", "Return the text of the last reply: not the object that holds it, or a value from along the way."),
+)
+CUT_OFF_SHOWN = Mistake(
+    "cut_off_shown",
+    ko=("끝나지 않은 답을 끝난 답처럼 반환합니다.", "텍스트가 있다고 다 쓴 것은 아닙니다. 왜 멈췄는지를 확인하세요."),
+    en=("An unfinished answer is returned as if it were finished.", "Having text does not make a reply complete. Look at why it stopped."),
+)
+ERROR_SWALLOWED = Mistake(
+    "error_swallowed",
+    ko=("밖으로 나와야 할 예외를 삼킵니다.", "모든 예외를 `None`으로 바꾸면 고장이 '답할 수 없음'처럼 보입니다. 문제에 나온 예외만 잡으세요."),
+    en=("An exception that should get out is swallowed.", "Turn every exception into `None`, and a breakdown looks like 'no answer'. Catch only the one that the task names."),
+)
+
+
+def outline(trial, script):
+    for number, step in enumerate(script[:3], 1):
+        parts = ", ".join(f"{part.name}(…)" if isinstance(part, Call) else repr(part) for part in step.parts)
+        trial.note(f"응답 {number} ({step.stop}): {parts}", f"reply {number} ({step.stop}): {parts}")
+
+
+def sent(request):
+    return text_in(request.get("system")), [text_in(message["content"]) for message in request["messages"]], request.get("tools") or []
+
+
+def parsed(text):
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text
+
+
+# The model's replies, the facts that the second request must carry, and what is returned.
+FLOWS = [
+    ([reply("A-1002\n", thinking=True), reply("It is 8,200 won.")], {"order_id": "A-1002", "amount": 82000, "fee": 8200}, "It is 8,200 won."),
+    ([reply("A-2000"), reply("1,234 won.")], {"order_id": "A-2000", "amount": 12345, "fee": 1234}, "1,234 won."),
+    ([reply("NONE")], None, None),
+    ([reply("Z-9999")], None, None),
+    ([reply("A-1002", stop="max_tokens")], None, None),
+]
+
+
+@check(ko="워크플로가 정해진 길을 가고, 갈 수 없으면 멈춥니다.", en="Your workflow follows its path, and stops when it cannot.")
+def workflow(fee_workflow, question="What is the fee for A-1002?", flows=FLOWS):
+    for script, facts, answer in flows:
+        client, looked_up = agentlib.client(script), []
+
+        def get_order(order_id, facts=facts, looked_up=looked_up):
+            looked_up.append(order_id)
+            if facts and order_id == facts["order_id"]:
+                return {"id": order_id, "amount": facts["amount"], "status": "delivered"}
+            if order_id == "A-1002":
+                return shop.Orders().get(order_id)
+            raise LookupError(order_id)
+
+        def why(error, facts=facts):
+            if facts:
+                return WRONG_LOOKUP if type(error) is LookupError else None
+            return NO_GATE if isinstance(error, LookupError | ScriptExhausted) or "NoneType" in str(error) else None
+
+        trial = Trial(why, fee_workflow=fee_workflow, client=client, get_order=get_order)
+        outline(trial, script)
+        trial.run(f"answer = fee_workflow(client, {question!r}, get_order)")
+        requests = [sent(request) for request in agentlib.sent_requests(client)]
+        first = (prompt("extract"), [question], [])
+        if requests[:1] != [first]:
+            trial.fail(WRONG_FIRST_STEP, say("요청 1 (system, 메시지, 도구)", "request 1 (system, messages, tools)"), str(first), str(next(iter(requests), None))[:400])
+        if facts is None:
+            trial.expect("answer", None, NO_GATE)
+            continue
+        if set(looked_up) != {facts["order_id"]}:
+            trial.fail(WRONG_LOOKUP, say("get_order가 받은 값", "get_order was given"), str([facts["order_id"]]), str(looked_up))
+        second = [(system, [parsed(text) for text in texts], tools) for system, texts, tools in requests[1:]]
+        if not same([(prompt("wording"), [facts], [])], second):
+            trial.fail(WRONG_FACTS, say("요청 2 (system, 메시지, 도구)", "request 2 (system, messages, tools)"), str((prompt("wording"), [facts], [])), str(next(iter(second), None)))
+        trial.expect("answer", answer, CUT_OFF_SHOWN if answer is None else ANSWER_NOT_RETURNED)
+
+    def broken(order_id):
+        raise ConnectionError("database")
+
+    trial = Trial(fee_workflow=fee_workflow, client=agentlib.client(["A-1002"]), get_order=broken)
+    trial.note("get_order가 ConnectionError를 냅니다", "get_order raises ConnectionError")
+    trial.expect_error(f"fee_workflow(client, {question!r}, get_order)", ConnectionError, ERROR_SWALLOWED)
+
+
+PAID_FOR_EVERY_RUNG = Mistake(
+    "paid_for_every_rung",
+    ko=("필요 없는 단까지 실행합니다.", "답은 맞아도 요금은 실행한 만큼 나옵니다. 답이 나온 뒤에, 또는 같은 단에서 두 번 무엇이 실행되나요?"),
+    en=("It runs a rung that was not needed.", "The answer may be right, but the bill counts every run. What runs after an answer is found, or runs twice?"),
+)
+FALSY_ANSWER_SKIPPED = Mistake(
+    "falsy_answer_skipped",
+    ko=("멀쩡한 답을 답이 없는 것으로 여깁니다.", "수수료 0원도 답입니다. '못 하겠다'는 뜻의 값은 하나뿐입니다."),
+    en=("A perfectly good answer is taken for no answer.", "A fee of 0 is an answer. Only one value means 'I cannot'."),
+)
+WRONG_RUNG = Mistake(
+    "wrong_rung",
+    ko=("처음으로 답한 단의 이름과 답이 아닙니다.", "단마다 질문을 넘겨 아래에서부터 차례로 실행하고, 아무도 답하지 못했을 때만 포기하세요."),
+    en=("That is not the name and answer of the first rung that answers.", "Give the question to each rung in turn, from the bottom, and give up only when none has answered."),
+)
+CLIMBS = [({"workflow": "8,200", "loop": "8,200!"}, "workflow"), ({"workflow": None, "loop": "shipped"}, "loop"), ({"function": 0, "loop": "0 won"}, "function"), ({"workflow": None}, None)]
+
+
+@check(ko="아래 단이 못 할 때만 올라갑니다.", en="It climbs only when the rung below cannot answer.")
+def climb(climb, question="Fee?", cases=CLIMBS):
+    for answers, winner in cases:
+        ran = []
+
+        def rung(name, answers=answers, ran=ran):
+            return lambda asked: ran.append((name, asked)) or answers[name]
+
+        names = list(answers)
+        trial = Trial(climb=climb, rungs={name: rung(name) for name in names}, ran=ran)
+        trial.note(f"각 단이 반환하는 값: {answers}", f"what each rung returns: {answers}")
+        falsy = winner is not None and not answers[winner]
+        trial.expect(f"climb(rungs, {question!r})", (winner, answers.get(winner)), FALSY_ANSWER_SKIPPED if falsy else WRONG_RUNG, remember=True)
+        needed = names if winner is None else names[: names.index(winner) + 1]
+        trial.note("ran: 실행된 단과, 그 단이 받은 질문", "ran: each rung that ran, with its question")
+        trial.expect("ran", [(name, question) for name in needed], PAID_FOR_EVERY_RUNG if len(ran) > len(needed) else WRONG_RUNG)
+
+
+CHEAP_BUT_WRONG = Mistake(
+    "cheap_but_wrong",
+    ko=("순위에 든 설계가 기준과 맞지 않습니다.", "값을 보기 전에 맞힌 비율을 봅니다. 기준과 같으면 통과이고, 하나도 못 맞힌 설계는 언제나 빠집니다."),
+    en=("The designs in the ranking are not those that meet the bar.", "Look at the share of right answers before the price. Exactly on the bar is in, and a design with none right is always out."),
+)
+NOT_CHEAPEST_FIRST = Mistake(
+    "not_cheapest_first",
+    ko=("싼 것부터 늘어놓지 않았습니다.", "쌍을 그냥 정렬하면 이름순이 됩니다. `key`는 무엇이어야 하나요?"),
+    en=("The cheapest does not come first.", "Sort pairs as they are, and they go by name. What should the `key` be?"),
+)
+WRONG_COST = Mistake(
+    "wrong_cost",
+    ko=("정답 하나의 비용이 맞지 않습니다.", "모든 실행의 모든 요청을 더하나요? 입력과 출력은 값이 다르고, 가격은 백만 토큰 기준입니다."),
+    en=("The cost of a right answer is off.", "Do you add up every request of every run? Input and output have different prices, each for a million tokens."),
+)
+FAILURES_LOOK_FREE = Mistake(
+    "failures_look_free",
+    ko=("틀린 실행에 쓴 돈이 정답의 값에 들어가지 않았습니다.", "틀린 답에도 요금은 나옵니다. 쓴 돈 전부를 무엇의 개수로 나누나요?"),
+    en=("Money spent on wrong runs is missing from the price of a right one.", "A wrong answer is billed too. All that was spent is divided by the number of what?"),
+)
+RUNS_CHANGED = Mistake(
+    "runs_changed",
+    ko=("넘겨받은 측정 결과를 바꿨습니다.", "같은 결과를 다른 기준으로 다시 비교할 수 있어야 합니다. 지우지 말고 건너뛰세요."),
+    en=("The measurements that were passed in have changed.", "They must be there to compare again with another bar. Skip a design, rather than deleting it."),
+)
+
+
+def run(right, *usages):
+    return {"right": right, "usages": [{"input_tokens": tokens_in, "output_tokens": tokens_out} for tokens_in, tokens_out in usages]}
+
+
+PRICE = {"input": 2.0, "output": 10.0}
+MIXED = {"flow": [run(True, (1000, 0)), run(False, (3000, 0))]}
+# The designs, the bar, the ranking, and the mistake behind a cost that is off.
+RANKINGS = [
+    ({"loop": [run(True, (1000, 100), (2000, 100))]}, 1, [("loop", 0.008)], WRONG_COST),
+    ({"a": [run(True, (2000, 0))], "b": [run(True, (1000, 0))]}, 1, [("b", 0.002), ("a", 0.004)], WRONG_COST),
+    (MIXED, 0.5, [("flow", 0.008)], FAILURES_LOOK_FREE),
+    (MIXED, 0.9, [], WRONG_COST),
+    ({"mute": [run(False, (10, 1))]}, 0, [], WRONG_COST),
+]
+
+
+@check(ko="기준을 넘은 설계가 정답 하나의 값 순으로 놓입니다.", en="The designs that are good enough come in order of cost per right answer.")
+def compare_cost(rank, price=PRICE, cases=RANKINGS):
+    for designs, at_least, ranking, mistake in cases:
+        trial = Trial(lambda error: CHEAP_BUT_WRONG if isinstance(error, ZeroDivisionError) else None, rank=rank)
+        trial.run(f"designs = {designs!r}")
+        trial.run(f"ranking = rank(designs, {price!r}, {at_least})")
+        names = [name for name, _ in ranking]
+        trial.expect("[name for name, cost in ranking]", names, lambda got, names=names: NOT_CHEAPEST_FIRST if sorted(got) == sorted(names) else CHEAP_BUT_WRONG)
+        trial.expect("[cost for name, cost in ranking]", [cost for _, cost in ranking], mistake)
+        trial.expect("designs", designs, RUNS_CHANGED)
+
+
+OTHER_CLIENT = Mistake(
+    "other_client",
+    ko=("넘겨받은 클라이언트를 쓰지 않습니다.", "`AnthropicProvider`에 그 클라이언트를 주세요. 주지 않으면 프레임워크가 실제 API에 접속하려 합니다."),
+    en=("The client that was passed in is not used.", "Give that client to `AnthropicProvider`. With none, the framework would try to reach the real API."),
+)
+RUN_NOT_AWAITED = Mistake(
+    "run_not_awaited",
+    ko=("에이전트의 실행을 기다리지 않았습니다.", "`agent.run`은 비동기이고, `run_sync`는 커널 안에서 쓸 수 없습니다. 레슨 20의 낱말 하나가 필요합니다."),
+    en=("The agent's run is not awaited.", "`agent.run` is async, and `run_sync` cannot be used in a kernel. It needs one word from lesson 20."),
+)
+AGENT_NOT_SET_UP = Mistake(
+    "agent_not_set_up",
+    ko=("요청에 모델, 지침, 도구, 질문 가운데 빠지거나 다른 것이 있습니다.", "프레임워크는 준 것만 보냅니다. `Agent(...)`와 `run(...)`의 인자를 문제와 비교하세요."),
+    en=("A request's model, instructions, tools or question is missing or different.", "A framework sends only what it is given. Compare the arguments of `Agent(...)` and `run(...)` with the task."),
+)
+DEFAULT_MAX_TOKENS = Mistake(
+    "default_max_tokens",
+    ko=("`max_tokens`가 문제에서 정한 값이 아닙니다.", "정하지 않은 값은 프레임워크가 정합니다. `model_settings`를 주세요."),
+    en=("`max_tokens` is not the value in the task.", "What you do not choose, the framework chooses. Give it `model_settings`."),
+)
+WRONG_CAP = Mistake(
+    "wrong_cap",
+    ko=("요청의 상한이 `max_steps`가 아닙니다.", "프레임워크는 여러분의 `max_steps`를 모릅니다. `run`에 한도를 넘기세요."),
+    en=("The cap on requests is not `max_steps`.", "The framework knows nothing of your `max_steps`. Pass a limit to `run`."),
+)
+CAP_NOT_CAUGHT = Mistake(
+    "cap_not_caught",
+    ko=("상한에 걸렸을 때 `None`을 반환하지 않습니다.", "이 프레임워크는 상한을 반환값이 아니라 예외로 알립니다."),
+    en=("Reaching the cap does not give `None`.", "This framework reports the cap with an exception, not with a return value."),
+)
+
+
+class OtherClient(Exception):
+    pass
+
+
+def only_with(client):
+    """While a check runs, no provider is made for another client: it could spend real money."""
+    from pydantic_ai.providers.anthropic import AnthropicProvider
+
+    original = AnthropicProvider.__init__
+
+    def guarded(self, **options):
+        if options.get("anthropic_client") is not client:
+            raise OtherClient("AnthropicProvider(anthropic_client=...)")
+        original(self, **options)
+
+    return patch.object(AnthropicProvider, "__init__", guarded)
+
+
+def look_up(order_id: str) -> str:
+    if order_id == "down":
+        raise ConnectionError("database")
+    return f"{order_id}: 82000"
+
+
+def clock() -> str:
+    return "09:00"
+
+
+LOOK_UP = call("look_up", order_id="A-1002")
+# The model's replies, max_steps, and what is returned or raised.
+AGENT_RUNS = [
+    ([reply(LOOK_UP, thinking=True), reply("It is 8,200 won.")], None, "It is 8,200 won."),
+    ([reply("It is 8,2", stop="max_tokens")], None, None),
+    ([reply(LOOK_UP)] * 3, 2, None),
+    ([reply(call("look_up", order_id="down"))], None, ConnectionError),
+]
+
+
+@check(ko="프레임워크가 루프를 돌리고, 한도는 여러분이 정합니다.", en="The framework runs the loop, within limits that you chose.")
+def framework(framework_answer, question="What is the fee for A-1002?", functions=(look_up,), runs=AGENT_RUNS):
+    for script, max_steps, expected in runs:
+        client, cap = agentlib.async_client(script), 10 if max_steps is None else max_steps
+        due = min(cap, len(script))
+
+        def why(error, client=client, due=due):
+            if isinstance(error, OtherClient):
+                return OTHER_CLIENT
+            if re.search(r"'coroutine' object|run_sync|event loop", str(error)):
+                return RUN_NOT_AWAITED
+            requests = agentlib.sent_requests(client)
+            if requests and not requests[0].get("tools"):
+                return AGENT_NOT_SET_UP
+            if type(error).__name__ == "UsageLimitExceeded":
+                return CAP_NOT_CAUGHT
+            return WRONG_CAP if len(requests) > due else None
+
+        trial = Trial(why, framework_answer=framework_answer, client=client, functions=list(functions))
+        outline(trial, script)
+        limit = "" if max_steps is None else f", max_steps={max_steps}"
+        code = f"answer = await framework_answer(client, {question!r}, functions{limit})"
+        with only_with(client):
+            if expected is ConnectionError:
+                trial.note("이 도구는 ConnectionError를 냅니다", "that tool raises ConnectionError")
+                trial.expect_error(code, ConnectionError, ERROR_SWALLOWED)
+                continue
+            trial.run(code)
+        requests = agentlib.sent_requests(client)
+        for request in requests[:1]:
+            system, texts, tools = sent(request)
+            wanted = agentlib.MODEL, sample.system, sorted(function.__name__ for function in functions), [question]
+            got = request["model"], system, sorted(tool["name"] for tool in tools), texts
+            if wanted != got:
+                trial.fail(AGENT_NOT_SET_UP, say("요청 1 (모델, system, 도구, 메시지)", "request 1 (model, system, tools, messages)"), str(wanted), str(got))
+            if request["max_tokens"] != 1024:
+                trial.fail(DEFAULT_MAX_TOKENS, "max_tokens", "1024", str(request["max_tokens"]))
+        if len(requests) != due:
+            trial.fail(WRONG_CAP if requests else RUN_NOT_AWAITED, say("보낸 요청 수", "requests sent"), str(due), str(len(requests)))
+        trial.expect("answer", expected, ANSWER_NOT_RETURNED if expected else CAP_NOT_CAUGHT if script[-1].stop == "tool_use" else CUT_OFF_SHOWN)
+
+
+FRAMEWORK_TOO_SOON = Mistake("framework_too_soon", ko=("여기서는 프레임워크가 주는 것보다 가져가는 것이 많습니다.", ""), en=("Here a framework takes more than it gives.", ""))
+REBUILDING_A_FRAMEWORK = Mistake("rebuilding_a_framework", ko=("여기서는 프레임워크를 직접 다시 만들게 됩니다.", ""), en=("Here you would end up writing a framework of your own.", ""))
+DECISIONS = {
+    "a": {"framework": feedback(FRAMEWORK_TOO_SOON, "모델이 정확히 무엇을 받았는지 알아내려는 중입니다. 사이에 층이 하나 더 있으면 쉬워질까요?", "You are trying to learn exactly what the model was sent. Does one more layer make that easier?")},
+    "b": {"sdk": feedback(REBUILDING_A_FRAMEWORK, "갈래마다 상태를 저장하고 이어 가는 코드는 루프보다 훨씬 깁니다. 그것을 누가 쓰고 테스트하나요?", "Saving and resuming every branch takes far more code than the loop. Who writes and tests it?")},
+    "c": {"sdk": feedback(REBUILDING_A_FRAMEWORK, "메시지, 도구, 중단 사유의 형식이 회사마다 다릅니다. 통역을 몇 벌 써야 하나요?", "Messages, tools and stop reasons differ from provider to provider. How many interpreters would you write?")},
+    "d": {"framework": feedback(FRAMEWORK_TOO_SOON, "공통 층은 새 기능을 나중에야 배웁니다. 그때까지 매번 그 층을 돌아가야 합니다.", "A common layer learns a new feature later. Until then you would be working round it.")},
+    "e": {"framework": feedback(FRAMEWORK_TOO_SOON, "루프도 갈래도 없는데 프레임워크가 대신해 줄 일이 무엇인가요?", "With no loop and no branches, what would the framework do for you?")},
+}
+
+
+@check(ko="프레임워크가 값을 할 때와 못 할 때를 가렸습니다.", en="You can tell when a framework pays, and when it does not.")
+def framework_or_not(build_with):
+    for case, wrong in DECISIONS.items():
+        judge(f"build_with[{case!r}]", build_with.get(case), ["sdk", "framework"], wrong)
