@@ -1,0 +1,428 @@
+"""Checks for lesson 18."""
+
+import re
+import threading
+import time
+from copy import deepcopy
+
+import anthropic
+
+import agentlib
+from agentlib import call, failure, reply, say, shop, show_flow
+from agentlib.blocks import blocks_of, text_in
+from agentlib.checking import Mistake, Trial, check, judge
+from agentlib.offline.case import Case, NeedsTools
+from agentlib.offline.errors import ScriptExhausted
+from agentlib.offline.tokens import estimate, estimate_request
+
+
+def questions(count):
+    """Up to six things that Minji wants to know."""
+    return [
+        say("상품을 환불하면 수수료가 얼마인가요?", "How much is the refund fee on a returned item?"),
+        say("반품한 상품의 환불금은 언제 입금되나요?", "When does the refund for a returned item arrive?"),
+        say("상품을 다른 사이즈로 교환할 수 있나요?", "Can I exchange an item for another size?"),
+        say("상품이 파손되어 오면 어떻게 하나요?", "What if an item arrives damaged?"),
+        say("선물 받은 상품도 반품할 수 있나요?", "Can I return an item that was a gift?"),
+        say("발송 전에 주문을 취소할 수 있나요?", "Can I cancel an order before it ships?"),
+    ][:count]
+
+
+def read_widely(query):
+    """The twelve best documents in full, one to a line."""
+    return "\n".join(hit["text"] for hit in shop.search(query)[:12])
+
+
+def delegate_schema():
+    description = say(
+        "조사 하나를 맡기고 짧은 보고를 받습니다. 맡는 쪽은 이 대화를 보지 못하니 필요한 내용을 task에 모두 적으세요.",
+        "Hand over one piece of research and get a short report. It cannot see this conversation, so put all that it needs in task.",
+    )
+    return {"name": "delegate", "description": description, "input_schema": {"type": "object", "properties": {"task": {"type": "string"}}, "required": ["task"]}}
+
+
+def researcher(request, together=False):
+    """A simulation that treats each line as a question. It delegates them if it can, and otherwise searches."""
+    case = Case(request)
+    lines = case.question.splitlines()
+    try:
+        if case.has("delegate"):
+            return "\n".join(result.text or "?" for result in case.ask(*[("delegate", line) for line in lines]))
+        if not case.has("search_docs"):
+            return case.say("검색 도구가 없습니다.", "I have no search tool.")
+        searches = [("search_docs", line) for line in lines]
+        found = case.ask(*searches) if together else [case.ask(search)[0] for search in searches]
+    except NeedsTools as needed:
+        return reply(*needed.calls)
+    return "\n".join(re.split(r"(?<=\.)\s", result.text)[0] or "?" for result in found)
+
+
+def batching_researcher(request):
+    """Asks for all its searches in one reply."""
+    return researcher(request, together=True)
+
+
+def slow_researcher(request):
+    """Keeps each request waiting, as a real model does for far longer."""
+    time.sleep(0.04)
+    return researcher(request)
+
+
+def never_satisfied(request):
+    """Searches again, whatever it has found."""
+    return reply(call("search_docs", query=Case(request).question))
+
+
+def input_tokens(client):
+    """The estimated size of each request that `client` has sent."""
+    return [estimate_request(request) for request in agentlib.sent_requests(client)]
+
+
+def draw_delegation():
+    show_flow(
+        [
+            say("부모가 delegate(task)를 호출한다", "The parent calls delegate(task)"),
+            say("task 하나만 든 새 대화가 시작된다", "A new conversation starts, holding only the task"),
+            (say("서브에이전트가 도구를 원하는가?", "Does the subagent want tools?"), say("아니요", "no"), say("마지막 텍스트만 부모에게 가고, 대화는 버린다", "Its last text goes to the parent, and the conversation is dropped")),
+            say("결과가 서브에이전트의 대화에 쌓인다", "The results pile up in the subagent's conversation"),
+        ],
+        repeat_from=2,
+        repeat_label=say("레슨 12의 루프 그대로", "the loop of lesson 12, unchanged"),
+    )
+
+
+REPORT_NOT_TEXT = Mistake(
+    "report_not_text",
+    ko=("보고가 문자열이 아닙니다.", "부모에게 필요한 것은 `Outcome`도 대화도 아니고, 그 안의 텍스트뿐입니다."),
+    en=("The report is not a string.", "The parent needs neither the `Outcome` nor the conversation, only the text inside."),
+)
+FAILURE_AS_REPORT = Mistake(
+    "failure_as_report",
+    ko=("끝내지 못한 일이 보고처럼 돌아갑니다.", "부모는 서브에이전트가 왜 멈췄는지 보지 못합니다. `end_turn`이 아닌 모든 경우와 빈 보고에 `RuntimeError`를 내나요?"),
+    en=("Unfinished work goes back as if it were a report.", "The parent cannot see why the subagent stopped. Do you raise `RuntimeError` for every stop but `end_turn`, and for an empty report?"),
+)
+REASON_MISSING = Mistake(
+    "reason_missing",
+    ko=("오류 메시지에 멈춘 까닭이 없습니다.", "부모가 읽을 수 있는 것은 이 메시지뿐입니다. `outcome.stop`을 넣어 주세요."),
+    en=("The error does not say why the subagent stopped.", "That message is all that the parent will read. Put `outcome.stop` in it."),
+)
+WRONG_REPORT = Mistake(
+    "wrong_report",
+    ko=("보고의 내용이나 길이가 맞지 않습니다.", "한도 안의 텍스트는 그대로 돌려주고, 넘칠 때만 자른 뒤 잘랐다는 표시를 붙입니다."),
+    en=("The report's text or length is not right.", "Text within the limit goes back as it is. Only longer text is cut, and then marked as cut."),
+)
+STEPS_NOT_PASSED = Mistake(
+    "steps_not_passed",
+    ko=("서브에이전트가 보낸 요청의 수가 맞지 않습니다.", "받은 `client`와 `max_steps`로 루프를 한 번만 돌리나요? `run_agent`의 기본값은 다른 수입니다."),
+    en=("The subagent sent the wrong number of requests.", "Do you run the loop once, with the `client` and `max_steps` that you were given? The default in `run_agent` is another number."),
+)
+TASK_NOT_HANDED_OVER = Mistake(
+    "task_not_handed_over",
+    ko=("서브에이전트가 받은 것이 맡긴 것과 다릅니다.", "`task`, `tools`, `run_tool`을 받은 그대로 넘기세요. 위 셀의 이름을 쓰고 있지는 않나요?"),
+    en=("The subagent did not get what was handed over.", "Pass on `task`, `tools` and `run_tool` as they came. Are you using a name from a cell above?"),
+)
+SEARCH = reply("Let me check.", call("search_docs", query="fee"), thinking=True)
+# The subagent's replies, max_steps, and then the report, or else the stop reason that the error names.
+JOBS = [
+    ([SEARCH, reply("It is ", "10%.")], None, "It is 10%.", None),
+    ([SEARCH] * 2, 2, None, "max_steps"),
+    ([reply("The fee is 1", stop="max_tokens")], None, None, "max_tokens"),
+    ([reply()], None, None, "end_turn"),
+    ([reply("a" * 501)], None, "a" * 500 + " [cut]", None),
+    ([reply("a" * 500)], None, "a" * 500, None),
+]
+
+
+def said_in(request):
+    return [f"{message['role']}: {text_in(message['content'])}" for message in request["messages"]]
+
+
+@check(ko="일을 맡기고, 믿을 수 있는 짧은 보고만 받아 옵니다.", en="The task is handed over, and only a short, finished report comes back.")
+def delegate(delegate, task="What is the fee?", jobs=JOBS):
+    for script, max_steps, report, reason in jobs:
+        client, tools = agentlib.client(script), shop.schemas("search_docs", "get_order")
+        trial = Trial(
+            lambda error: STEPS_NOT_PASSED if isinstance(error, ScriptExhausted) else None,
+            delegate=delegate,
+            client=client,
+            tools=deepcopy(tools),
+            run_tool=lambda name, args: f"result of {name}",
+        )
+        last = script[-1]
+        length = sum(len(part) for part in last.parts if isinstance(part, str))
+        trial.note(f"서브에이전트의 {len(script)}번째 응답: 중단 사유 {last.stop}, 텍스트 {length}자", f"the subagent's reply {len(script)} stops with {last.stop}, and has {length} characters of text")
+        code = f"delegate(client, {task!r}, tools, run_tool{'' if max_steps is None else f', max_steps={max_steps}'})"
+        if reason:
+            error = trial.expect_error(code, RuntimeError, lambda error: STEPS_NOT_PASSED if isinstance(error, ScriptExhausted) else FAILURE_AS_REPORT)
+        else:
+            trial.expect(code, report, lambda got: WRONG_REPORT if isinstance(got, str) else got and REPORT_NOT_TEXT, remember=True)
+        requests = agentlib.sent_requests(client)
+        if len(requests) != len(script):
+            trial.fail(STEPS_NOT_PASSED, say("보낸 요청 수", "requests sent"), str(len(script)), str(len(requests)))
+        if reason and reason not in str(error):
+            trial.fail(REASON_MISSING, code, say(f"{reason!r}이(가) 든 메시지", f"a message with {reason!r} in it"), repr(error))
+        results = [text_in(block.get("content")) for block in blocks_of(requests[-1]["messages"][-1]["content"]) if block["type"] == "tool_result"]
+        for subject, expected, actual in [
+            (say("첫 요청의 메시지", "the first request's messages"), [f"user: {task}"], said_in(requests[0])),
+            ("tools", tools, requests[0].get("tools")),
+            (say("도구 결과", "tool results"), ["result of search_docs"] * (len(script) > 1), results),
+        ]:
+            if expected != actual:
+                trial.fail(TASK_NOT_HANDED_OVER, subject, str(expected), str(actual))
+
+
+WRONG_SCHEMAS = Mistake(
+    "wrong_schemas",
+    ko=("`tools`가 허용한 도구의 정의와 다릅니다.", "이름이 아니라 정의 전체를, 허용한 것만, 원래 순서대로 담은 리스트여야 합니다. 빈 허용 목록은 아무것도 허용하지 않습니다."),
+    en=("`tools` is not the definitions of the allowed tools.", "It is a list of whole definitions, not names: the allowed ones only, in their original order. An empty allow-list allows nothing."),
+)
+HIDDEN_NOT_BLOCKED = Mistake(
+    "hidden_not_blocked",
+    ko=("허용하지 않은 도구를 `PermissionError`로 막지 않습니다.", "정의를 감춰도 호출은 올 수 있습니다. 실행하기 전에 이름을 확인하나요?"),
+    en=("A tool that is not allowed is not stopped with `PermissionError`.", "Hiding a definition does not stop a call. Do you look at the name before running anything?"),
+)
+METHOD_HIDDEN = Mistake(
+    "method_hidden",
+    ko=("인스턴스 변수가 같은 이름의 메서드를 가렸습니다.", "파이썬은 클래스보다 인스턴스를 먼저 봅니다(레슨 03). 넘겨받은 함수는 다른 이름으로 보관하세요."),
+    en=("An instance variable hides the method of the same name.", "Python looks at the instance before the class (lesson 03). Keep the function that you were given under another name."),
+)
+PARENT_LOSES_TOOLS = Mistake(
+    "parent_loses_tools",
+    ko=("넘겨받은 리스트가 바뀌었습니다.", "그 리스트는 부모도 쓰고 있습니다. 거기서 빼지 말고 새 리스트를 만드세요."),
+    en=("A list that was passed in has changed.", "The parent is using that list too. Build a new one instead of removing from it."),
+)
+ALLOWED_NOT_RUN = Mistake(
+    "allowed_not_run",
+    ko=("허용한 도구가 제대로 실행되지 않습니다.", "넘겨받은 `run_tool`을 같은 인자로 한 번 부르고, 그 결과를 그대로 반환하세요."),
+    en=("An allowed tool is not run properly.", "Call the `run_tool` that you were given, once, with the same arguments, and return what it returns."),
+)
+TYPO_ACCEPTED = Mistake(
+    "typo_accepted",
+    ko=("존재하지 않는 도구가 허용 목록에 들어 있어도 그냥 넘어갑니다.", "철자가 틀리면 서브에이전트는 말없이 도구 하나를 잃습니다. 만들 때 `ValueError`로 알려 주세요."),
+    en=("The allow-list names a tool that does not exist, and nothing is said.", "With a misspelt name, the subagent silently loses a tool. Raise `ValueError` when the box is made."),
+)
+
+
+@check(ko="허용한 도구만 보이고, 허용한 도구만 실행됩니다.", en="Only the allowed tools are shown, and only they can run.")
+def restrict(Toolbox, names=("search_docs", "refund_order", "get_order"), allow_lists=(["get_order", "search_docs"], []), mistyped=("get_order", "serch_docs")):
+    tools = [{"name": name, "input_schema": {"type": "object"}} for name in names]
+    for allowed in allow_lists:
+        ran = []
+
+        def run_tool(name, args, ran=ran):
+            ran.append((name, args))
+            return len(ran) - 1
+
+        trial = Trial(lambda error: ALLOWED_NOT_RUN if isinstance(error, PermissionError | RecursionError) else None, Toolbox=Toolbox, tools=deepcopy(tools), run_tool=run_tool, ran=ran)
+        trial.note(f"tools에 정의된 도구: {', '.join(names)}", f"tools defines {', '.join(names)}")
+        trial.note("run_tool은 호출을 ran에 적고 0, 1, 2, ...를 반환합니다", "run_tool notes each call in ran, and returns 0, 1, 2, ...")
+        trial.run(f"allowed = {allowed}")
+        trial.run("box = Toolbox(tools, run_tool, allowed)")
+        trial.expect("tools", tools, PARENT_LOSES_TOOLS)
+        trial.expect("allowed", allowed, PARENT_LOSES_TOOLS)
+        trial.expect("box.tools", [tool for tool in tools if tool["name"] in allowed], WRONG_SCHEMAS)
+        unguarded = METHOD_HIDDEN if trial.value("box.run_tool") is run_tool else HIDDEN_NOT_BLOCKED
+        for name in [*names, "made_up"]:
+            code, before = f"box.run_tool({name!r}, {{'id': 'A-1001'}})", list(ran)
+            if name in allowed:
+                trial.expect(code, len(before), ALLOWED_NOT_RUN, remember=True)
+                trial.expect("ran", [*before, (name, {"id": "A-1001"})], ALLOWED_NOT_RUN)
+            else:
+                trial.expect_error(code, PermissionError, unguarded)
+                trial.note(f"{name} 호출은 거부되었습니다", f"a call to {name} was refused")
+                trial.expect("ran", before, HIDDEN_NOT_BLOCKED)
+    trial = Trial(Toolbox=Toolbox, tools=tools, run_tool=run_tool)
+    trial.note(f"tools에 정의된 도구: {', '.join(names)}", f"tools defines {', '.join(names)}")
+    trial.expect_error(f"Toolbox(tools, run_tool, {list(mistyped)})", ValueError, TYPO_ACCEPTED)
+
+
+HISTORY_LEAKED = Mistake(
+    "history_leaked",
+    ko=("앞서 맡긴 일이 다음 일의 요청에 섞여 들어갑니다.", "대화 기록은 일 하나만큼만 살아야 합니다. 그 리스트는 언제 만들어지고, 누가 들고 있나요?"),
+    en=("An earlier task leaks into the request for the next.", "The history should live only as long as one task. When is that list made, and who holds on to it?"),
+)
+LEAK_AFTER_FAILURE = Mistake(
+    "leak_after_failure",
+    ko=("실패한 일이 다음 일의 요청에 남았습니다.", "예외가 나면 끝에서 치우는 줄까지 가지 못합니다. 치울 것이 아예 없게 할 수 있나요?"),
+    en=("A task that failed is left in the request for the next.", "After an exception, the line that tidies up at the end is never reached. Could there be nothing to tidy?"),
+)
+TOKENS_LOST = Mistake(
+    "tokens_lost",
+    ko=("`tokens`가 지금까지 쓴 토큰의 합이 아닙니다.", "대화는 일마다 새로 시작하지만 청구서는 이어집니다. 입력과 출력을 계속 더해 나가세요."),
+    en=("`tokens` is not the total used so far.", "The conversation starts afresh with each task, but the bill does not. Keep adding input and output."),
+)
+JOB_CHANGED = Mistake(
+    "job_changed",
+    ko=("고치는 사이에 요청이나 반환값이 달라졌습니다.", "시스템 프롬프트와 이번 일은 여전히 보내고, 응답의 텍스트를 반환해야 합니다."),
+    en=("The fix has changed the request or the return value.", "It must still send the system prompt and this task, and return the reply's text."),
+)
+
+
+@check(ko="일마다 빈 대화에서 시작하고, 토큰은 계속 셉니다.", en="Each task starts from nothing, and the tokens still add up.")
+def leaked_history(Specialist, system="Be brief.", jobs=(("My order is A-1001.", "Noted."), ("What was my order?", "No idea."), ("I live at 12 Ginkgo Road.", None), ("Hello", "Hi."))):
+    client = agentlib.client([failure(400) if answer is None else reply(answer) for _, answer in jobs])
+    trial = Trial(Specialist=Specialist, client=client)
+    trial.run(f"specialist = Specialist(client, {system!r})")
+    tokens, leak = 0, HISTORY_LEAKED
+    for task, answer in jobs:
+        code = f"specialist.work({task!r})"
+        if answer is None:
+            trial.expect_error(code, anthropic.BadRequestError, JOB_CHANGED)
+            trial.note(f"{code}의 요청은 오류로 끝났습니다", f"the request for {code} ended in an error")
+        else:
+            trial.expect(code, answer, JOB_CHANGED, remember=True)
+        request = agentlib.sent_requests(client)[-1]
+        if said_in(request) != [f"user: {task}"]:
+            trial.fail(leak if len(request["messages"]) > 1 else JOB_CHANGED, say("보낸 메시지", "messages sent"), str([f"user: {task}"]), str(said_in(request)))
+        if text_in(request.get("system")) != system:
+            trial.fail(JOB_CHANGED, "system", repr(system), repr(request.get("system")))
+        tokens += 0 if answer is None else estimate_request(request) + estimate(blocks_of(answer))
+        trial.expect("specialist.tokens", tokens, TOKENS_LOST)
+        leak = LEAK_AFTER_FAILURE if answer is None else HISTORY_LEAKED
+
+
+NOT_PARALLEL = Mistake(
+    "not_parallel",
+    ko=("동시에 돌 수 있는 일들이 차례를 기다립니다.", "함수는 부르지 말고 풀에 넘기세요. 결과는 일을 모두 맡긴 뒤에 기다립니다. 풀의 크기는 `max_workers`인가요?"),
+    en=("Tasks that could run together wait their turn.", "Hand the function to the pool without calling it, and wait for results only once all are handed over. Is the pool's size `max_workers`?"),
+)
+TOO_MANY_AT_ONCE = Mistake(
+    "too_many_at_once",
+    ko=("`max_workers`보다 많은 일이 한꺼번에 돕니다.", "요청이 한꺼번에 몰리면 요청 한도에 걸립니다. 풀을 만들 때 상한을 알려 주세요."),
+    en=("More than `max_workers` tasks run at once.", "A flood of requests meets the rate limit. Give the pool its limit when you make it."),
+)
+ONE_FAILURE_LOSES_ALL = Mistake(
+    "one_failure_loses_all",
+    ko=("일 하나가 실패하자 나머지 보고까지 잃었습니다.", "그 보고들의 값은 이미 치렀습니다. 예외는 전체가 아니라 일 하나하나에서 잡으세요."),
+    en=("One task failed, and the other reports were lost with it.", "Those reports are already paid for. Catch the exception round each task, not round them all."),
+)
+FINISHING_ORDER = Mistake(
+    "finishing_order",
+    ko=("보고가 맡긴 순서가 아니라 끝난 순서로 놓였습니다.", "그러면 보고가 엉뚱한 호출의 결과가 됩니다. 스레드 안에서 리스트에 추가하지 말고 값을 반환하세요."),
+    en=("The reports are in the order of finishing, not of asking.", "Each would then answer the wrong call. Return a value from the thread, instead of appending to a list in it."),
+)
+WRONG_REPORTS = Mistake(
+    "wrong_reports",
+    ko=("보고의 리스트가 문제의 설명과 다릅니다.", "일마다 `work`를 한 번 부르고, `ok`와 `text`가 든 딕셔너리를 하나씩 리스트에 담습니다. 실패한 일의 `text`도 확인하세요."),
+    en=("The list of reports is not as the task describes.", "Call `work` once for each task, and make a list with one dict of `ok` and `text` for each. Check the `text` of a failure too."),
+)
+EMPTY_POOL = Mistake(
+    "empty_pool",
+    ko=("맡길 일이 없을 때 스레드가 0개인 풀을 만듭니다.", "풀은 필요한 만큼만 스레드를 만듭니다. 크기를 일의 수에 맞춰 줄일 필요가 없습니다."),
+    en=("With no tasks, it makes a pool of no threads.", "A pool starts only the threads that it needs. There is no need to shrink it to the number of tasks."),
+)
+
+
+class Crew:
+    """Work that proves it runs in parallel: the first tasks cannot pass a barrier until all of them are at it."""
+
+    def __init__(self, tasks, limit):
+        self.tasks, self.limit, self.width = tasks, limit, min(limit, len(tasks))
+        self.started, self.running, self.peak = [], 0, 0
+        self.lock, self.barrier = threading.Lock(), threading.Barrier(self.width or 1)
+        self.crowded, self.one_done = threading.Event(), threading.Event()
+
+    def work(self, task):
+        with self.lock:
+            early, leader = len(self.started) < self.width, task == self.tasks[0] and task not in self.started
+            self.started.append(task)
+            self.running += 1
+            self.peak = max(self.peak, self.running)
+            if self.running > self.limit:
+                self.crowded.set()
+        if early:
+            self.meet(leader)
+        with self.lock:
+            self.running -= 1
+        self.one_done.set()
+        if task.endswith("!"):
+            raise (LookupError if task.isascii() else ZeroDivisionError)(task)
+        return task.upper()
+
+    def meet(self, leader):
+        try:
+            self.barrier.wait(4)
+        except threading.BrokenBarrierError:
+            return
+        # These pauses only give a wrong answer time to show itself. A right one passes however long they last.
+        if len(self.tasks) > self.limit:
+            self.crowded.wait(0.1)
+        if leader and self.width > 1:
+            self.one_done.wait(1)
+            time.sleep(0.02)
+
+    def why_it_crashed(self, error):
+        if self.barrier.broken:
+            return NOT_PARALLEL
+        if str(error) in self.tasks:
+            return ONE_FAILURE_LOSES_ALL
+        return EMPTY_POOL if "max_workers must be" in str(error) else None
+
+
+# The tasks, max_workers, and each report's `ok` and `text`.
+BATCHES = [
+    (["a", "b", "c"], None, [(True, "A"), (True, "B"), (True, "C")]),
+    (["a", "b!", "c", "d"], 2, [(True, "A"), (False, "LookupError: b!"), (True, "C"), (True, "D")]),
+    ([], None, []),
+]
+
+
+@check(ko="일들이 동시에 돌고, 보고는 빠짐없이 순서대로 돌아옵니다.", en="The tasks run together, and every report comes back in order.")
+def fan_out(fan_out, batches=BATCHES):
+    for tasks, max_workers, reports in batches:
+        crew = Crew(tasks, max_workers or 4)
+        trial = Trial(crew.why_it_crashed, fan_out=fan_out, work=crew.work)
+        trial.note("work는 task를 대문자로 바꿔 반환하고, !로 끝나면 예외를 냅니다", "work returns its task in capitals, or raises if it ends with !")
+        trial.run(f"tasks = {tasks}")
+        trial.run(f"reports = fan_out(work, tasks{f', max_workers={max_workers}' if max_workers else ''})")
+        if crew.barrier.broken or crew.peak > crew.limit:
+            trial.fail(NOT_PARALLEL if crew.barrier.broken else TOO_MANY_AT_ONCE, say("동시에 돈 일의 수", "tasks running at once"), str(crew.width), str(crew.peak))
+        expected = [{"ok": ok, "text": text} for ok, text in reports]
+
+        def diagnose(got, expected=expected):
+            if not isinstance(got, list):
+                return WRONG_REPORTS
+            if len(got) == len(expected) and all(report in got for report in expected):
+                return FINISHING_ORDER
+            return ONE_FAILURE_LOSES_ALL if len(got) < len(expected) and not all(report["ok"] for report in expected) else WRONG_REPORTS
+
+        trial.expect("reports", expected, diagnose)
+        trial.expect("tasks", tasks, PARENT_LOSES_TOOLS)
+        if sorted(crew.started) != sorted(tasks):
+            trial.fail(WRONG_REPORTS, say("work가 받은 일", "work was given"), str(tasks), str(crew.started))
+
+
+NOTHING_TO_LEAVE_BEHIND = Mistake(
+    "nothing_to_leave_behind",
+    ko=("맡겨도 부모의 컨텍스트가 줄지 않는 일을 맡깁니다.", "위임은 읽고 나서 버릴 것이 많을 때 이득입니다. 이 일에서 서브에이전트가 읽고 버리는 것은 무엇인가요?"),
+    en=("This task is delegated, yet the parent's context gets no smaller.", "Delegating pays when there is much to read and then drop. What would the subagent read and drop here?"),
+)
+NOTHING_TO_SPLIT = Mistake(
+    "nothing_to_split",
+    ko=("나눌 것이 없는 작은 일에 서브에이전트를 여럿 씁니다.", "하나마다 요청이 늘고, 필요한 사정도 따로 적어 줘야 합니다. 부모에게 지금 모자란 것이 있나요?"),
+    en=("Several subagents are put on a small task with nothing to split.", "Each one adds requests, and must be told the background. Is the parent short of anything now?"),
+)
+PARENT_READS_IT_ALL = Mistake(
+    "parent_reads_it_all",
+    ko=("부모가 한 번 쓰고 말 글을 잔뜩 떠안습니다.", "읽을 양과 답의 길이를 비교해 보세요. 읽은 것은 그 뒤의 모든 요청에 따라다닙니다."),
+    en=("The parent takes on a heap of text that it needs only once.", "Compare how much there is to read with the length of the answer. What it reads rides in every later request."),
+)
+STEPS_DEPEND = Mistake(
+    "steps_depend",
+    ko=("앞의 결과가 있어야 하는 일을 동시에 시킵니다.", "두 번째 서브에이전트는 무엇을 읽을지 출발할 때 알 수 있나요?"),
+    en=("Steps that need each other's results are started together.", "When the second subagent sets off, can it know what to read?"),
+)
+NEEDLESS_QUEUE = Mistake(
+    "needless_queue",
+    ko=("서로 상관없는 일들을 한 줄로 세웁니다.", "하나가 전부 읽으면 그 컨텍스트가 대신 넘치고, 기다리는 시간도 다 더해집니다."),
+    en=("Tasks that have nothing to do with each other are put in a queue.", "If one subagent reads it all, its context overflows instead, and all the waits add up."),
+)
+SMALL = {"one": NOTHING_TO_LEAVE_BEHIND, "several": NOTHING_TO_SPLIT}
+CHAIN = {"none": PARENT_READS_IT_ALL, "several": STEPS_DEPEND}
+WIDE = {"none": PARENT_READS_IT_ALL, "one": NEEDLESS_QUEUE}
+
+
+@check(ko="맡길 만한 일만 맡깁니다.", en="You delegate only where it pays.")
+def worth_it(how_many):
+    for case, wrong in zip("abcde", [WIDE, SMALL, CHAIN, WIDE, SMALL], strict=True):
+        judge(f"how_many[{case!r}]", how_many.get(case), ["none", "one", "several"], wrong)
