@@ -97,9 +97,11 @@ def with_default(with_default, values=(0.05, 0, "", False, []), defaults=(0.1, 0
 
             trial = Trial(with_default=with_default)
             trial.expect(f"with_default({value!r}, {default!r})", expected, why)
-            trial.run(f"value, default = {value!r}, {default!r}")
-            chosen = "default" if value is None else "value"
-            trial.expect(f"with_default(value, default) is {chosen}", True, DEFAULT_NOT_USED if value is None else VALUE_ALTERED)
+            # Only a mutable object can be told from its copy.
+            if isinstance(expected, list | dict | set):
+                trial.run(f"value, default = {value!r}, {default!r}")
+                chosen = "default" if value is None else "value"
+                trial.expect(f"with_default(value, default) is {chosen}", True, VALUE_ALTERED)
 
 
 STEP_MISSING = Mistake(
