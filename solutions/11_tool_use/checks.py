@@ -1,0 +1,410 @@
+"""Checks for lesson 11."""
+
+import json
+import re
+from copy import deepcopy
+
+import anthropic
+from anthropic.types import Message, ToolResultBlockParam, ToolUseBlock
+from jsonschema import Draft202012Validator
+
+import agentlib
+from agentlib import call, reply, say, shop
+from agentlib.blocks import blocks_of, plain, text_in
+from agentlib.checking import CheckFailed, Mistake, Trial, check, judge, same
+from agentlib.offline.errors import ScriptExhausted, broken_rule
+from agentlib.offline.script import Call
+
+
+def vague_tools():
+    search, order = shop.schemas("search_docs", "get_order")
+    return [
+        {**search, "name": "search", "description": say("쇼핑몰의 정보를 찾습니다.", "Finds information about the shop.")},
+        {**order, "name": "lookup", "description": say("쇼핑몰의 데이터를 조회합니다.", "Looks up the shop's data.")},
+    ]
+
+
+NOT_A_DEFINITION = Mistake(
+    "not_a_definition",
+    ko=("API가 도구 정의로 받아 주지 않습니다.", '도구 하나는 `"name"`, `"description"`, `"input_schema"`를 가진 딕셔너리 하나입니다. 나머지는 모두 스키마 안에 들어갑니다.'),
+    en=("The API does not accept that as a tool definition.", 'One tool is one dict, with `"name"`, `"description"` and `"input_schema"`. All the rest goes inside the schema.'),
+)
+INVALID_SCHEMA = Mistake(
+    "invalid_schema",
+    ko=("`input_schema`가 올바른 JSON Schema가 아닙니다.", '자료형은 파이썬의 이름이 아니라 위 표의 이름을 따옴표 안에 씁니다. 맨 바깥은 `"object"`이고, `"required"`와 `"enum"`은 리스트입니다.'),
+    en=("`input_schema` is not valid JSON Schema.", 'Types go by the names in the table above, in quotes, not by Python\'s. The outermost is `"object"`, and `"required"` and `"enum"` are lists.'),
+)
+NAMES_DIFFER = Mistake(
+    "names_differ",
+    ko=("정의에 적힌 이름이 함수의 것과 다릅니다.", '모델이 보낸 이름은 그대로 함수 호출에 쓰입니다. 도구의 이름과 `"properties"`의 키를 한 글자씩 비교하세요.'),
+    en=("The names in the definition are not the function's.", 'What the model sends goes straight into the call. Compare the tool\'s name, and the keys of `"properties"`, letter by letter.'),
+)
+NOT_DESCRIBED = Mistake(
+    "not_described",
+    ko=("설명이 빠진 곳이 있습니다.", "모델은 코드를 보지 못합니다. 도구에도, 인자 하나하나에도 설명을 쓰세요."),
+    en=("Something has no description.", "The model cannot see the code. Describe the tool, and each of its arguments."),
+)
+WRONG_REQUIRED = Mistake(
+    "wrong_required",
+    ko=("필수 인자의 목록이 함수와 맞지 않습니다.", '기본값이 없는 인자는 무엇인가요? 그 이름만 `"properties"` 옆의 `"required"`에 적습니다.'),
+    en=("The required arguments are not those of the function.", 'Which arguments have no default? Just those go in `"required"`, beside `"properties"`.'),
+)
+SCHEMA_TOO_LOOSE = Mistake(
+    "schema_too_loose",
+    ko=("함수가 받을 수 없는 값이 스키마를 통과합니다.", '설명에 적은 것은 규칙이 아닙니다. `"type"`과 `"enum"`으로 좁히세요. 소수도 통과하는 자료형은 어느 것인가요?'),
+    en=("A value that the function cannot take fits the schema.", 'A description is not a rule. Narrow it with `"type"` and `"enum"`. Which type lets fractions through?'),
+)
+SCHEMA_TOO_STRICT = Mistake(
+    "schema_too_strict",
+    ko=("올바른 입력이 스키마에 맞지 않습니다.", "인자마다 자료형과 허용하는 값을 대소문자까지 문제와 비교하세요."),
+    en=("A sound input does not fit the schema.", "Compare each argument's type and allowed values with the task, capitals included."),
+)
+FITTING = [{"order_id": "A-1002", "size": "M"}, {"order_id": "A-1001", "size": "S", "quantity": 1}]
+UNFITTING = [("size", "XL"), ("order_id", 1002), ("quantity", 1.5), ("quantity", "2")]
+
+
+@check(ko="API가 받아 주고, 함수와도 꼭 맞는 정의입니다.", en="The API accepts it, and it fits the function.")
+def exchange_schema(exchange_tool, fitting=FITTING, unfitting=UNFITTING):
+    try:
+        tool = json.loads(json.dumps(exchange_tool))
+        agentlib.client(["OK"]).messages.create(model=agentlib.MODEL, max_tokens=1024, tools=[tool], messages=[{"role": "user", "content": "?"}])
+    except TypeError as error:
+        raise CheckFailed(INVALID_SCHEMA, [f"TypeError: {error}"]) from None
+    except anthropic.BadRequestError as error:
+        mistake = {"tool_schema": INVALID_SCHEMA, "tool_name": NAMES_DIFFER}.get(broken_rule(error), NOT_A_DEFINITION)
+        raise CheckFailed(mistake, [error.body["error"]["message"].partition("\n")[0]]) from None
+    trial = Trial(exchange_tool=tool)
+    trial.expect('exchange_tool["name"]', "exchange_item", NAMES_DIFFER)
+    trial.run('schema = exchange_tool["input_schema"]')
+    trial.expect('sorted(schema.get("properties", {}))', ["order_id", "quantity", "size"], NAMES_DIFFER)
+    schema = tool["input_schema"]
+    for name, part in {"exchange_item": tool, **schema["properties"]}.items():
+        if not part.get("description", "").strip():
+            raise CheckFailed(NOT_DESCRIBED, [f"{name}: {part.get('description')!r}"])
+    trial.expect('sorted(schema.get("required", []))', ["order_id", "size"], WRONG_REQUIRED)
+    fits, does_not = say("통과", "accepted"), say("거부", "refused")
+    for args in fitting:
+        if not Draft202012Validator(schema).is_valid(args):
+            trial.fail(SCHEMA_TOO_STRICT, str(args), fits, does_not)
+    for name, value in unfitting:
+        args = {**fitting[0], name: value}
+        if Draft202012Validator(schema).is_valid(args):
+            trial.fail(SCHEMA_TOO_LOOSE, str(args), does_not, fits)
+
+
+TOOL_ADDED_TWICE = Mistake(
+    "tool_added_twice",
+    ko=("같은 이름의 도구가 두 번 들어갑니다.", "셀을 다시 실행하면 그 이름은 이미 리스트에 있습니다. 설명이 달라졌더라도 이름이 같으면 같은 도구입니다."),
+    en=("The same tool is in the list twice.", "When a cell is run again, that name is there already. The same name is the same tool, even if its description has changed."),
+)
+OLD_DEFINITION_KEPT = Mistake(
+    "old_definition_kept",
+    ko=("새 정의가 버려지고 옛 정의가 남았습니다.", "그러면 설명을 아무리 고쳐도 모델에게 전해지지 않습니다. 둘 중 어느 쪽이 빠져야 하나요?"),
+    en=("The old definition stayed, and the new one was dropped.", "Then no edit to a description ever reaches the model. Which of the two should go?"),
+)
+WRONG_TOOLS = Mistake(
+    "wrong_tools",
+    ko=("도구의 목록이나 순서가 문제와 다릅니다.", "이름이 다른 도구는 모두 원래 순서대로 남기고, 새 도구는 맨 끝에 둡니다."),
+    en=("Those are not the tools, or not the order, that the task asks for.", "Every tool with another name stays, in its order, and the new one goes last."),
+)
+INPUT_CHANGED = Mistake(
+    "input_changed",
+    ko=("넘겨받은 값이 바뀌었습니다.", "호출한 쪽은 그 값을 계속 씁니다. 읽기만 하고, 반환할 것은 새로 만드세요."),
+    en=("Something that was passed in has changed.", "The caller is still using it. Only read it, and build a new value to return."),
+)
+
+
+@check(ko="몇 번을 실행해도 도구는 하나씩입니다.", en="However often it runs, each tool is there once.")
+def with_tool(with_tool, cases=((["a", "b"], "a", ["b"]), (["b", "a"], "c", ["b", "a"]))):
+    def old(names):
+        return [{"name": name, "description": "old"} for name in names]
+
+    for names, name, staying in cases:
+        new = {"name": name, "description": "new"}
+
+        def diagnose(got, name=name):
+            if not isinstance(got, list):
+                return None
+            namesakes = [tool for tool in got if isinstance(tool, dict) and tool.get("name") == name]
+            return TOOL_ADDED_TWICE if len(namesakes) > 1 else OLD_DEFINITION_KEPT if namesakes == old([name]) else WRONG_TOOLS
+
+        trial = Trial(with_tool=with_tool)
+        trial.run(f"tools = {old(names)}\ntool = {new}")
+        trial.expect("with_tool(tools, tool)", [*old(staying), new], diagnose, remember=True)
+        trial.expect("tools", old(names), INPUT_CHANGED)
+        trial.expect("with_tool(with_tool(tools, tool), tool)", [*old(staying), new], diagnose)
+
+
+NOT_A_RESULT_BLOCK = Mistake(
+    "not_a_result_block",
+    ko=("`tool_result` 블록의 모양이 아닙니다.", '메시지 전체가 아니라 블록 하나입니다. `"type"`의 값과 세 키의 철자를 위의 `result`와 비교하세요.'),
+    en=("That is not the shape of a `tool_result` block.", 'It is one block, not a whole message. Compare its `"type"`, and the spelling of its three keys, with `result` above.'),
+)
+WRONG_ID = Mistake(
+    "wrong_id",
+    ko=("결과가 그 호출을 가리키지 않습니다.", "같은 도구를 여러 번 부를 수도 있습니다. 넘겨받은 블록에서 호출마다 달라지는 속성은 무엇인가요?"),
+    en=("The result does not point at its call.", "One tool can be called many times. Which attribute of the given block is different for every call?"),
+)
+RESULT_NOT_TEXT = Mistake(
+    "result_not_text",
+    ko=("결과의 내용이 문자열이 아닙니다.", "API는 딕셔너리나 숫자를 결과의 내용으로 받지 않습니다. 문자열이 아닌 값은 모두 글로 바꾸세요."),
+    en=("The result's content is not text.", "The API accepts neither a dict nor a number there. Turn every value that is not a string into text."),
+)
+TEXT_ENCODED_AGAIN = Mistake(
+    "text_encoded_again",
+    ko=("이미 문자열인 결과를 또 바꿨습니다.", "JSON으로 바꾸면 따옴표와 역슬래시가 덧붙습니다. 문자열은 빈 것이라도 손대지 마세요."),
+    en=("An output that was already a string got changed.", "JSON adds quotes and backslashes to it. Leave a string alone, even an empty one."),
+)
+NOT_JSON = Mistake(
+    "not_json",
+    ko=("내용이 그 값의 JSON이 아닙니다.", "`str`은 작은따옴표와 `True`, `None` 같은 파이썬의 표기를 씁니다. JSON으로 적어 주는 함수는 무엇이었나요?"),
+    en=("The content is not the JSON for that value.", "`str` writes Python's notation, with single quotes, `True` and `None`. Which function writes JSON?"),
+)
+HANGUL_ESCAPED = Mistake(
+    "hangul_escaped",
+    ko=("한글이 알아볼 수 없는 코드로 바뀌었습니다.", "한 글자가 여섯 글자가 되어 읽기 어렵고 요청도 길어집니다. `json.dumps`에는 이것을 끄는 인자가 있습니다."),
+    en=("Hangul was turned into escape codes.", "One character becomes six, which is hard to read and makes the request longer. `json.dumps` has an argument that turns this off."),
+)
+
+
+@check(ko="어떤 값이든 호출에 맞는 결과가 됩니다.", en="Any output becomes a result that matches its call.")
+def result_for(result_for, call_id="toolu_1", outputs=("10%", {"customer": "준", "refunded": False}, 5000)):
+    for output in outputs:
+        trial = Trial(result_for=result_for, block=ToolUseBlock(type="tool_use", id=call_id, name="get_order", input={}))
+        trial.note(f"block은 id가 {call_id!r}인 get_order 호출", f"block is a call to get_order, with the id {call_id!r}")
+        code = f"result_for(block, {output!r})"
+        result = trial.value(code)
+        needed = {"type", "tool_use_id", "content"}
+        if not (isinstance(result, dict) and needed <= set(result) <= set(ToolResultBlockParam.__annotations__) and not result.get("is_error")):
+            trial.expect(code, {"type": "tool_result", "tool_use_id": call_id, "content": "…"}, NOT_A_RESULT_BLOCK)
+        trial.run(f"result = {code}")
+        trial.expect('result["type"]', "tool_result", NOT_A_RESULT_BLOCK)
+        trial.expect('result["tool_use_id"]', call_id, WRONG_ID)
+        trial.expect('type(result["content"]).__name__', "str", RESULT_NOT_TEXT)
+        if isinstance(output, str):
+            trial.expect('result["content"]', output, TEXT_ENCODED_AGAIN)
+            continue
+        content = result["content"]
+        try:
+            read_back = same(output, json.loads(content))
+        except ValueError:
+            read_back = False
+        if not read_back:
+            trial.fail(NOT_JSON, 'result["content"]', "JSON", repr(content))
+        for word in re.findall("[가-힣]+", repr(output)):
+            if word not in content:
+                trial.fail(HANGUL_ESCAPED, 'result["content"]', f"… {word} …", content)
+
+
+ROLE_TOOL = Mistake(
+    "role_tool",
+    ko=("결과를 담은 메시지의 역할이 틀렸습니다.", '이 API에는 "tool"이라는 역할이 없습니다. 모델이 아닌 쪽의 말은 모두 누구의 차례인가요?'),
+    en=("The message with the result has the wrong role.", 'This API has no role "tool". Whose turn is everything that the model did not say?'),
+)
+ONLY_TEXT_KEPT = Mistake(
+    "only_text_kept",
+    ko=("모델의 차례가 온전히 기록되지 않았습니다.", "글만 남기면 호출이 사라져 결과가 짝을 잃습니다. 블록을 모두 담은 메시지는 어떻게 얻었나요?"),
+    en=("The model's turn was not kept whole.", "Keep only its text, and the call that the result answers is gone. How did we get a message with all the blocks?"),
+)
+CALL_ASSUMED = Mistake(
+    "call_assumed",
+    ko=("도구 요청이 아닌 응답을 도구 요청처럼 다룹니다.", "모델은 바로 답할 수도, 거절할 수도, 쓰다가 잘릴 수도 있습니다. 블록을 찾기 전에 중단 사유가 바로 그것인지 보세요."),
+    en=("A reply that asks for no tool is treated as if it did.", "A model may answer at once, decline, or be cut off. Before looking for a block, see whether the stop reason is the very one."),
+)
+TOOLS_NOT_SENT = Mistake(
+    "tools_not_sent",
+    ko=("요청에 넘겨받은 도구나 모델이 담기지 않았습니다.", "API는 도구도 기억하지 않습니다. 두 요청 모두에 `agentlib.MODEL`과 `tools`가 필요합니다."),
+    en=("A request lacks the tools that were given, or the model.", "The API does not remember tools either. Both requests need `agentlib.MODEL` and `tools`."),
+)
+TRIP_INCOMPLETE = Mistake(
+    "trip_incomplete",
+    ko=("왕복 한 번이 문제의 설명대로 이루어지지 않았습니다.", "넘겨받은 클라이언트로 묻고, 함수를 한 번 실행하고, 질문과 호출과 결과를 담아 딱 한 번 더 묻습니다."),
+    en=("That is not the one round trip that the task describes.", "Ask through the given client, run the function once, and ask just once more, with the question, the call and the result."),
+)
+WRONG_REPLY_RETURNED = Mistake(
+    "wrong_reply_returned",
+    ko=("마지막으로 받은 응답을 반환하지 않았습니다.", "고객에게 줄 답은 마지막 요청의 응답에 있습니다. 그 SDK 객체를 그대로 반환하세요."),
+    en=("It did not return the last reply.", "The customer's answer is in the reply to the last request. Return that SDK object as it is."),
+)
+BROKEN_RULES = {
+    "bad_role": ROLE_TOOL,
+    "misplaced_block": ROLE_TOOL,
+    "orphan_result": ONLY_TEXT_KEPT,
+    "unknown_field": ONLY_TEXT_KEPT,
+    "result_content": RESULT_NOT_TEXT,
+}
+TRIPS = [
+    ("What is the fee?", [reply("Let me check.", call("search_docs", query="fee"), thinking=True), reply("10%.")]),
+    ("Hello", [reply("Hello.", thinking=True)]),
+    ("Refund it", [reply("No.", stop="refusal")]),
+]
+
+
+def meaning(messages):
+    """One entry per block, so that every way of writing the same history compares equal."""
+    return [
+        f"{message['role']} {block['type']}: {block.get('text') or block.get('name') or text_in(block.get('content'))}"
+        for message in plain(messages)
+        for block in blocks_of(message["content"])
+    ]
+
+
+def meaning_of(step):
+    parts = [f"tool_use: {part.name}" if isinstance(part, Call) else f"text: {part}" for part in step.parts]
+    return [f"assistant {part}" for part in ["thinking: "] * step.thinking + parts]
+
+
+def try_trip(round_trip, text, script):
+    client, ran = agentlib.client(script), []
+    calls = [part for step in script for part in step.parts if isinstance(part, Call)]
+    names = dict.fromkeys(["calculate", *(part.name for part in calls)])
+    tools = [{"name": name, "input_schema": {"type": "object"}} for name in names]
+    wanted = calls[:1] if script[0].stop == "tool_use" else []
+
+    def function(name):
+        def run(**args):
+            ran.append(Call(name, args))
+            return f"result of {name}"
+
+        return run
+
+    def tools_missing():
+        return any([request.get("model"), request.get("tools")] != [agentlib.MODEL, tools] for request in agentlib.sent_requests(client))
+
+    def why_it_crashed(error):
+        if not wanted and agentlib.sent_requests(client):
+            return CALL_ASSUMED
+        if tools_missing():
+            return TOOLS_NOT_SENT
+        return BROKEN_RULES.get(broken_rule(error), TRIP_INCOMPLETE) if broken_rule(error) or isinstance(error, ScriptExhausted) else None
+
+    trial = Trial(why_it_crashed, round_trip=round_trip, client=client, tools=deepcopy(tools), functions={name: function(name) for name in names})
+    for number, step in enumerate(script, 1):
+        outline = ", ".join(f"{part.name}({part.input})" if isinstance(part, Call) else repr(part) for part in step.parts)
+        trial.note(f"응답 {number} ({step.stop}): {outline}", f"reply {number} ({step.stop}): {outline}")
+    trial.run(f"response = round_trip(client, {text!r}, tools, functions)")
+    requests = agentlib.sent_requests(client)
+    if len(requests) != len(script):
+        trial.fail(TRIP_INCOMPLETE if wanted else CALL_ASSUMED, say("보낸 요청 수", "requests sent"), str(len(script)), str(len(requests)))
+    if ran != wanted:
+        trial.fail(TRIP_INCOMPLETE if wanted else CALL_ASSUMED, say("실행한 호출", "calls run"), str(wanted), str(ran))
+    if tools_missing():
+        trial.fail(TOOLS_NOT_SENT, say("요청마다 보낸 tools", "the tools of each request"), str([tools] * len(requests)), str([request.get("tools") for request in requests]))
+    question, results = [f"user text: {text}"], [f"user tool_result: result of {part.name}" for part in wanted]
+    for request, history in zip(requests, [question, question + meaning_of(script[0]) + results], strict=False):
+        sent = meaning(request["messages"])
+        if sent != history:
+            turn_differs = [entry for entry in sent if entry.startswith("user")] == question + results
+            trial.fail(ONLY_TEXT_KEPT if turn_differs else TRIP_INCOMPLETE, "messages", str(history), str(sent))
+    response = trial.value("response")
+    returned = meaning([response.to_param()]) if isinstance(response, Message) else response
+    if not isinstance(response, Message) or returned != meaning_of(script[-1]):
+        trial.fail(WRONG_REPLY_RETURNED, "response", f"Message {meaning_of(script[-1])}", f"{type(response).__name__} {returned}")
+
+
+@check(ko="도구가 필요하면 한 번 왕복하고, 필요 없으면 바로 답합니다.", en="It makes one round trip when a tool is wanted, and none when it is not.")
+def round_trip(round_trip, cases=TRIPS):
+    for text, script in cases:
+        try_trip(round_trip, text, script)
+
+
+SHOUTS = Mistake(
+    "shouts",
+    ko=("강조만 있고 정보가 없는 설명입니다.", "모델이 그 말을 따르면 이번에는 규정 질문까지 이 도구로 갑니다. 두 도구의 경계를 알려 주는 글은 어느 것인가요?"),
+    en=("That description is all emphasis and no information.", "If the model obeys it, policy questions now go to this tool too. Which one draws the line between the two tools?"),
+)
+DESCRIBES_THE_INSIDES = Mistake(
+    "describes_the_insides",
+    ko=("어떻게 만들었는지만 말하는 설명입니다.", "맞는 말이지만 고르는 데는 도움이 되지 않습니다. 모델은 무엇이 나오는지, 언제 쓰는지를 알아야 합니다."),
+    en=("That description says only how the tool is built.", "It is true, but no help in choosing. The model needs to know what comes out, and when to use it."),
+)
+NO_FORMAT_GIVEN = Mistake(
+    "no_format_given",
+    ko=("무엇이 올바른 형식인지 말하지 않습니다.", "모델은 자기가 보낸 식도 올바르다고 여겼습니다. 조심하라는 말로는 규칙을 알 수 없습니다."),
+    en=("That never says what the right format is.", "The model thought that its expression was valid too. Being told to take care does not teach it the rule."),
+)
+ASKS_FOR_THE_BUG = Mistake(
+    "asks_for_the_bug",
+    ko=("실패하는 입력을 오히려 요구하는 설명입니다.", "고객은 쉼표와 단위를 붙여 씁니다. 계산기가 그것을 읽을 수 있나요?"),
+    en=("That description asks for the very input that fails.", "Customers write commas and units. Can the calculator read them?"),
+)
+ONE_MORE_TOOL = Mistake(
+    "one_more_tool",
+    ko=("고를 것이 오히려 늘어납니다.", "요청마다 정의가 하나 더 실리고 왕복도 한 번 늘어납니다. 애초에 고를 필요가 있나요?"),
+    en=("That gives the model even more to choose from.", "It adds a definition to every request, and a round trip too. Does there need to be a choice at all?"),
+)
+NOTHING_TO_TELL_APART = Mistake(
+    "nothing_to_tell_apart",
+    ko=("길게 써도 두 설명은 여전히 겹칩니다.", "설명으로는 실제로 있는 차이만 알릴 수 있습니다. 이 두 도구에 차이가 있나요?"),
+    en=("Longer descriptions would still overlap.", "Words can only point out a difference that is there. Do these two tools have one?"),
+)
+
+
+@check(ko="맞습니다. 모델이 고르는 데 필요한 것을 알려 주었습니다.", en="Yes. Each of those gives the model what it needs to choose.")
+def descriptions(for_order, for_expression, for_twins):
+    judge("for_order", for_order, "abc", {"a": SHOUTS, "b": DESCRIBES_THE_INSIDES})
+    judge("for_expression", for_expression, "abc", {"b": NO_FORMAT_GIVEN, "c": ASKS_FOR_THE_BUG})
+    judge("for_twins", for_twins, "abc", {"a": ONE_MORE_TOOL, "c": NOTHING_TO_TELL_APART})
+
+
+PROBLEM_MISSED = Mistake(
+    "problem_missed",
+    ko=("문제가 있는 인자를 놓쳤습니다.", "표의 네 줄을 모두 확인하나요? 하나를 찾은 뒤에도 나머지 인자를 끝까지 봐야 합니다."),
+    en=("A faulty argument went unreported.", "Do you test all four rows of the table? After finding one fault, go on through the other arguments."),
+)
+SOUND_ARGUMENT_REFUSED = Mistake(
+    "sound_argument_refused",
+    ko=("문제가 없는 인자를 문제로 보고합니다.", '필수가 아닌 인자는 없어도 되고, `"enum"`이 없으면 값은 자유이며, 정수도 `"number"`입니다.'),
+    en=("A sound argument is reported as faulty.", 'An optional argument may be absent, without an `"enum"` any value will do, and an integer is a `"number"` too.'),
+)
+FALSY_AS_MISSING = Mistake(
+    "falsy_as_missing",
+    ko=("값이 있는 인자를 빠졌다고 합니다.", "0, 빈 문자열, `False`, `None`도 보낸 값입니다. 값이 참 같은지가 아니라 키가 있는지를 물으세요."),
+    en=("An argument that is there is called missing.", "0, an empty string, `False` and `None` were all sent. Ask whether the key is there, not whether its value is truthy."),
+)
+BOOL_AS_NUMBER = Mistake(
+    "bool_as_number",
+    ko=("참과 거짓이 숫자로 통과합니다.", "`isinstance`는 `bool`을 `int`로도 칩니다. 문제 바로 위의 셀을 보세요."),
+    en=("A boolean passes as a number.", "`isinstance` counts a `bool` as an `int` too. See the cell just above the task."),
+)
+WRONG_WORD = Mistake(
+    "wrong_word",
+    ko=("인자는 맞게 찾았지만 낱말이 다릅니다.", "철자를 확인하세요. 표의 두 줄에 모두 해당하면 위쪽 줄이 이깁니다."),
+    en=("The right argument has the wrong word.", "Check the spelling. If two rows of the table fit, the upper one wins."),
+)
+KEY_ASSUMED = Mistake(
+    "key_assumed",
+    ko=("없을 수도 있는 키를 대괄호로 읽습니다.", '`"required"`와 `"enum"`은 없을 수 있고, 인자는 스키마에 없거나 오지 않았을 수 있습니다. `in`이나 `.get`을 쓰세요.'),
+    en=("You use square brackets on a key that may be absent.", '`"required"` and `"enum"` are optional, and an argument may be unknown or not sent. Use `in` or `.get`.'),
+)
+PROPERTIES = {"boxes": {"type": "integer"}, "speed": {"type": "string", "enum": ["slow", "fast"]}, "kg": {"type": "number"}}
+# The schema's "required" (None if it has none), the arguments, and their problems.
+INPUTS = [
+    (["boxes"], {"boxes": 2}, {}),
+    (["boxes"], {"boxes": 0, "speed": "fast", "kg": 3}, {}),
+    (["boxes"], {"boxes": "2"}, {"boxes": "wrong_type"}),
+    (["boxes"], {"box": 2, "speed": "warp"}, {"boxes": "missing", "box": "unknown", "speed": "not_allowed"}),
+    (None, {"speed": 1, "kg": 1.5}, {"speed": "wrong_type"}),
+    (None, {"boxes": True}, {"boxes": "wrong_type"}),
+]
+
+
+@check(ko="잘못된 인자를 실행하기 전에 모두 찾아냅니다.", en="Every faulty argument is found before anything runs.")
+def input_problems(input_problems, properties=PROPERTIES, cases=INPUTS):
+    for required, args, problems in cases:
+
+        def diagnose(got, args=args, problems=problems):
+            if not isinstance(got, dict):
+                return None
+            if any(got.get(name) == "missing" for name in args):
+                return FALSY_AS_MISSING
+            if missed := [name for name in problems if name not in got]:
+                return BOOL_AS_NUMBER if all(isinstance(args.get(name), bool) for name in missed) else PROBLEM_MISSED
+            return WRONG_WORD if set(got) == set(problems) else SOUND_ARGUMENT_REFUSED
+
+        schema = {"type": "object", "properties": properties} | ({} if required is None else {"required": required})
+        trial = Trial(lambda error: KEY_ASSUMED if isinstance(error, KeyError) else None, input_problems=input_problems)
+        trial.run(f"schema = {schema}\nargs = {args}")
+        trial.expect("input_problems(schema, args)", problems, diagnose, remember=True)
+        trial.expect("args", args, INPUT_CHANGED)
+        trial.expect("schema", schema, INPUT_CHANGED)
