@@ -1,0 +1,500 @@
+"""Checks for lesson 19."""
+
+import io
+import itertools
+import json
+import re
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from copy import deepcopy
+from pathlib import Path
+
+import agentlib
+from agentlib import call, reply, sample, say, shop, show_timeline
+from agentlib.checking import Mistake, Trial, check, judge
+from agentlib.offline.case import Case, NeedsTools
+
+
+def visits():
+    """Who comes to the desk, and what they say."""
+    return [
+        ("minji", sample.address),
+        ("minji", say("선물을 보낼 친구의 주소는 단풍길 7입니다.", "The gift is for a friend, whose address is 7 Maple Street.")),
+        ("jun", say("제 주소는 소나무길 3입니다.", "My address is 3 Pine Lane.")),
+        ("minji", say("A-1001을 반품할게요. 수수료와 기한은 어떻게 되고, 어디로 가지러 오시나요?", "I am returning A-1001. What are the fee and the deadline, and where will you collect it?")),
+    ]
+
+
+def front_desk(request):
+    """A simulation that notes any address that it is told, and hands the rest to three subagents."""
+    case = Case(request)
+    try:
+        if address := re.search(r"(?:address is |주소는 )(.+?)(?:예요|입니다)?\.$", case.question):
+            case.ask(("remember", address[1]))
+            return case.say("알겠습니다.", "Noted.")
+        [known] = case.ask(("recall", "address"))
+        reports = case.ask(*[("delegate", job) for job in ("fee", "deadline", "order")])
+    except NeedsTools as needed:
+        return reply(*needed.calls)
+    return "\n".join([*(report.text for report in reports if not report.failed), case.say(f"가지러 갈 주소는 {known.text}입니다.", f"We will collect it from {known.text}.")])
+
+
+def back_office(request):
+    """A simulated subagent. On one of its jobs, it does not believe what it has read until the fourth time."""
+    case = Case(request)
+    if case.question == "order":
+        wanted = [call("get_order", order_id="A-1001")]
+    elif case.question == "fee":
+        wanted = [call("search_docs", query=sample.fee_query)]
+    else:
+        wanted = [call("search_docs", query=say("환불 신청 기간", "refund deadline"))] * 4
+    if len(case.texts_read) < len(wanted):
+        return reply(wanted[len(case.texts_read)])
+    if case.question == "order":
+        return "{id}: {item}".format(**json.loads(case.texts_read[-1]))
+    return re.split(r"(?<=\.)\s", case.texts_read[-1])[0]
+
+
+def unrecorded(kind, name, parent, work):
+    return work({"id": None})
+
+
+class Desk:
+    """The desk of lessons 17 and 18. Every step goes through `record(kind, name, parent, work)`."""
+
+    def __init__(self, record=unrecorded):
+        self.record = record
+        self.notes = {}
+        parameters = {"remember": "address", "recall": "key", "delegate": "task"}
+        own_tools = [{"name": name, "input_schema": {"type": "object", "properties": {field: {"type": "string"}}}} for name, field in parameters.items()]
+        self.front = agentlib.client(front_desk), own_tools
+        self.back = agentlib.client(back_office), shop.schemas("search_docs", "get_order")
+
+    def day(self):
+        """Serve all the `visits`, and return the last answer."""
+        answers = [self.agent(f"visit {number}", None, self.front, customer, text) for number, (customer, text) in enumerate(visits(), 1)]
+        return answers[-1]
+
+    def agent(self, name, parent, model, customer, goal):
+        client, tools = model
+        messages = [{"role": "user", "content": goal}]
+
+        def ask(event):
+            time.sleep(0.01)
+            response = client.messages.create(model=agentlib.MODEL, max_tokens=1024, tools=tools, messages=messages)
+            event["tokens"] = response.usage.input_tokens + response.usage.output_tokens
+            return response
+
+        def work(event):
+            while (response := self.record("model", agentlib.MODEL, event["id"], ask)).stop_reason == "tool_use":
+                with ThreadPoolExecutor(3) as pool:
+                    results = list(pool.map(lambda block: self.answer(block, event["id"], customer), response.content))
+                messages.extend([response.to_param(), {"role": "user", "content": results}])
+            return response.content[0].text
+
+        return self.record("agent", name, parent, work)
+
+    def answer(self, block, parent, customer):
+        [argument] = block.input.values()
+        if block.name == "delegate":
+            output = self.agent(argument, parent, self.back, customer, argument)
+        else:
+            output = self.record("tool", block.name, parent, lambda event: self.tool(block.name, argument, event["id"], customer))
+        return {"type": "tool_result", "tool_use_id": block.id, "content": output}
+
+    def tool(self, name, argument, parent, customer):
+        def use_memory(event):
+            event["customer"] = customer
+            if name == "recall":
+                return self.notes[customer]
+            self.notes[customer] = argument
+            return "saved"
+
+        if name == "search_docs":
+            return "\n".join(hit["text"] for hit in shop.search(argument)[:6])
+        if name == "get_order":
+            time.sleep(0.2)
+            return shop.get_order(argument)
+        return self.record("memory_read" if name == "recall" else "memory_write", "address", parent, use_memory)
+
+
+def event(id, parent, kind, name, start, end, **details):
+    return {"id": id, "parent": parent, "kind": kind, "name": name, "start": start, "end": end, **details}
+
+
+def small_trace():
+    """A made-up trace, in the order that it would be written."""
+    return [
+        event("m1", "desk", "model", "plan", 0, 1, tokens=100),
+        event("m2", "fee", "model", "read", 1, 3, tokens=400),
+        event("fee", "desk", "agent", "fee", 1, 3),
+        event("m3", "order", "model", "read", 1, 2, tokens=200),
+        event("t1", "order", "tool", "get_order", 2, 4),
+        event("order", "desk", "agent", "order", 1, 4),
+        event("desk", None, "agent", "desk", 0, 4),
+    ]
+
+
+ENCODING_LEFT_OUT = Mistake(
+    "encoding_left_out",
+    ko=("파일을 UTF-8로 열지 않았습니다.", "인코딩을 정해 주지 않으면 컴퓨터마다 다른 것을 씁니다. 이 검사는 한국어 윈도우처럼 동작합니다. 쓸 때도 읽을 때도 적어 주세요."),
+    en=("A file is not opened as UTF-8.", "If you name no encoding, each computer uses its own, and this check acts like Korean Windows. Name it for writing and for reading."),
+)
+FILE_OVERWRITTEN = Mistake(
+    "file_overwritten",
+    ko=("새 이벤트가 앞의 이벤트를 지웁니다.", "파일을 여는 순간 비워 버리는 모드가 있고, 끝에 이어 쓰는 모드가 있습니다."),
+    en=("A new event wipes out the earlier ones.", "One mode empties the file as it opens it. Another adds to the end."),
+)
+NOT_ONE_LINE = Mistake(
+    "not_one_line",
+    ko=("이벤트 하나가 줄바꿈으로 끝나는 JSON 한 줄이 아닙니다.", "`write`는 줄을 바꿔 주지 않고, `indent`는 여러 줄을 만들고, `str`은 JSON을 만들지 않습니다."),
+    en=("An event is not one line of JSON that ends in a newline.", "`write` adds no newline, `indent` makes many lines, and `str` does not make JSON."),
+)
+HANGUL_ESCAPED = Mistake(
+    "hangul_escaped",
+    ko=("파일 속의 한글이 `\\u` 코드로 바뀌었습니다.", "그러면 편집기에서 읽을 수도 검색할 수도 없습니다. `json.dumps`의 옵션을 떠올려 보세요."),
+    en=("Hangul in the file was turned into `\\u` codes.", "Nobody can read that in an editor, or search it. Recall the option of `json.dumps`."),
+)
+CUT_LINE_FATAL = Mistake(
+    "cut_line_fatal",
+    ko=("깨진 줄 하나 때문에 멀쩡한 이벤트를 잃습니다.", "트레이스가 가장 필요한 때는 프로그램이 죽은 뒤입니다. 줄마다 따로 시도하고, 안 되는 줄만 건너뛰세요."),
+    en=("One broken line costs you sound events.", "You need a trace most after a crash. Try each line by itself, and skip only those that fail."),
+)
+WRONG_EVENTS = Mistake(
+    "wrong_events",
+    ko=("읽어 온 것이 파일 속 이벤트의 리스트가 아닙니다.", "줄마다 딕셔너리로 바꿔, 적힌 순서대로 새 리스트에 담으세요."),
+    en=("What was read is not the list of the file's events.", "Turn each line into a dict, and collect them in a new list, in the order written."),
+)
+
+
+@contextmanager
+def korean_windows():
+    """Files opened with no encoding get cp949 meanwhile, so that the slip shows on every computer."""
+    notebook, text_encoding = vars(sys.modules["__main__"]), io.text_encoding
+    usual = notebook.get("open", open)
+
+    def legacy_open(file, mode="r", buffering=-1, encoding=None, *args, **kwargs):
+        return usual(file, mode, buffering, encoding if encoding or "b" in mode else "cp949", *args, **kwargs)
+
+    notebook["open"], io.text_encoding = legacy_open, lambda encoding, stacklevel=2: encoding or "cp949"
+    try:
+        yield
+    finally:
+        notebook["open"], io.text_encoding = usual, text_encoding
+
+
+def file_mistake(error):
+    return ENCODING_LEFT_OUT if isinstance(error, UnicodeError) else CUT_LINE_FATAL if isinstance(error, json.JSONDecodeError) else None
+
+
+def parsed(line):
+    try:
+        return json.loads(line)
+    except ValueError:
+        return None
+
+
+def check_file(trial, path, events):
+    subject, data = say("파일의 내용", "the file holds"), path.read_bytes() if path.exists() else b""
+    wanted = repr("".join(json.dumps(entry, ensure_ascii=False) + "\n" for entry in events))
+    try:
+        text = data.decode("utf-8")
+    except UnicodeError:
+        trial.fail(ENCODING_LEFT_OUT, subject, wanted, repr(data))
+    *lines, rest = text.split("\n")
+    found = [parsed(line) for line in lines]
+    if rest or found != events:
+        trial.fail(FILE_OVERWRITTEN if found == events[-1:] and not rest else NOT_ONE_LINE, subject, wanted, repr(text))
+    if re.search(r"\\u[a-d]", text):
+        trial.fail(HANGUL_ESCAPED, subject, wanted, repr(text))
+
+
+@check(ko="이벤트가 한 줄씩 쌓이고, 깨진 줄이 있어도 읽힙니다.", en="Events pile up a line at a time, and a broken line loses nothing else.")
+def trace_file(write_event, read_events, events=({"name": "fee", "tokens": 120}, {"name": "환불", "parent": None}), broken='{"name": "cut o'):
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, korean_windows():
+        path, events = Path(scratch, "오늘의 trace.jsonl"), list(events)
+        trial = Trial(file_mistake, write_event=write_event, read_events=read_events, path=path)
+        for count, entry in enumerate(events, 1):
+            trial.run(f"write_event(path, {entry})")
+            check_file(trial, path, events[:count])
+            trial.expect("read_events(path)", events[:count], lambda got: None if got is None else WRONG_EVENTS)
+        path.write_bytes(path.read_bytes() + f'{broken}\n{{"name": "later"}}\n{broken}'.encode())
+        trial.note(f'파일에 세 줄이 더 붙습니다: {broken!r}, {{"name": "later"}}, {broken!r}', f'three more lines are added to the file: {broken!r}, {{"name": "later"}}, {broken!r}')
+        trial.expect("read_events(path)", [*events, {"name": "later"}], CUT_LINE_FATAL)
+        path.write_bytes(b"")
+        trial.note("파일을 비웁니다", "the file is emptied")
+        trial.expect("read_events(path)", [], WRONG_EVENTS)
+
+
+RESULT_LOST = Mistake(
+    "result_lost",
+    ko=("`work`의 반환값이 그대로 나오지 않습니다.", "기록한다고 프로그램의 동작이 달라지면 안 됩니다. `work`를 한 번 부르고 그 값을 반환하세요."),
+    en=("What `work` returned does not come back out.", "Recording must not change what the program does. Call `work` once, and return its value."),
+)
+NOT_WRITTEN_ONCE = Mistake(
+    "not_written_once",
+    ko=("이벤트가 끝날 때 한 번씩 기록되지 않습니다.", "`self.write`는 이벤트마다 한 번, `work`가 끝난 뒤에 부릅니다. 그래서 자식이 부모보다 먼저 적힙니다."),
+    en=("Events are not written once each, as they end.", "Call `self.write` once for each event, after `work` is over. That is why a child is written before its parent."),
+)
+FAILURE_NOT_RECORDED = Mistake(
+    "failure_not_recorded",
+    ko=("실패한 일이 트레이스에 제대로 남지 않습니다.", "가장 보고 싶은 이벤트가 바로 그것입니다. 예외가 나도 실행되는 곳에서 적고, `error`에는 클래스 이름을 넣으세요."),
+    en=("Work that failed is not properly in the trace.", "That is the very event you will want. Write it from a place that runs even after an exception, with the class name in `error`."),
+)
+EXCEPTION_SWALLOWED = Mistake(
+    "exception_swallowed",
+    ko=("`work`의 예외가 밖으로 나오지 않습니다.", "기록하는 것과 처리하는 것은 다릅니다. 적어 둔 다음에는 다시 내보내세요."),
+    en=("The exception from `work` does not come out.", "To record an error is not to handle it. Note it, and then raise it again."),
+)
+IDS_REPEAT = Mistake(
+    "ids_repeat",
+    ko=("이벤트마다 다른 문자열 `id`가 붙지 않습니다.", "이름은 겹치고, 내일의 `Tracer`도 같은 파일에 씁니다. 어디서 만들어도 겹치지 않는 값이 필요합니다."),
+    en=("Events do not each get a different string as `id`.", "Names repeat, and tomorrow's `Tracer` writes to the same file. You need a value that is new wherever it is made."),
+)
+WRONG_TIMES = Mistake(
+    "wrong_times",
+    ko=("`start`와 `end`가 일의 앞뒤 시각이 아닙니다.", "`self.clock()`을 `work` 전에 한 번, 후에 한 번 읽으세요. `end`는 걸린 시간이 아니라 시각입니다."),
+    en=("`start` and `end` are not the times before and after the work.", "Read `self.clock()` once before `work` and once after. `end` is a time, not a duration."),
+)
+WRONG_FIELDS = Mistake(
+    "wrong_fields",
+    ko=("이벤트의 내용이 맞지 않습니다.", "`work`에 넘긴 바로 그 딕셔너리를 적나요? 그것은 호출마다 새로 만든 지역 변수인가요? `error`는 실패했을 때만 넣습니다."),
+    en=("An event does not hold what it should.", "Is the dict that you write the one that `work` was given? Is it a local, made anew for each call? `error` is only for failures."),
+)
+
+
+class Scene:
+    """A clock that moves only while work is done, and the events written meanwhile."""
+
+    def __init__(self, now):
+        self.now, self.written, self.runs = now, [], 0
+
+    def write(self, entry):
+        self.written.append(deepcopy(entry))
+
+    def spend(self, entry, seconds, result, **details):
+        self.now += seconds
+        self.runs += 1
+        entry.update(details)
+        if isinstance(result, BaseException):
+            raise result
+        return result
+
+
+def field_mistake(error):
+    return WRONG_FIELDS if isinstance(error, KeyError) else None
+
+
+@check(ko="모든 일이 부모와 시각과 함께 기록됩니다. 실패한 일도요.", en="All work is recorded with its parent and its times, failures included.")
+def tracer(Tracer, now=100, kind="model", name="ask", result="10%", errors=(LookupError,)):
+    scene = Scene(now)
+    trial = Trial(field_mistake, Tracer=Tracer, write=scene.write, clock=lambda: scene.now, written=scene.written)
+    trial.names["child"] = lambda entry: scene.spend(entry, 2, result, tokens=50)
+    trial.note(f"write는 이벤트를 written에 모으고, clock은 {now}에서 시작합니다", f"write collects events in written, and clock starts at {now}")
+    trial.note(f'child는 2초가 걸리고, event["tokens"] = 50을 적고, {result!r}을(를) 반환합니다', f'child takes 2 seconds, sets event["tokens"] = 50, and returns {result!r}')
+    trial.run("tracer = Tracer(write, clock)")
+    trial.run(f'def parent(event):\n    return [tracer.record({kind!r}, {name!r}, event["id"], child) for _ in range(2)]')
+    trial.expect('tracer.record("agent", "desk", None, parent)', [result, result], RESULT_LOST, remember=True)
+    if scene.runs != 2:
+        trial.fail(RESULT_LOST, say("child가 실행된 횟수", "times that child ran"), "2", str(scene.runs))
+    trial.expect("len(written)", 3, NOT_WRITTEN_ONCE)
+    trial.expect('[event["name"] for event in written]', [name, name, "desk"], lambda names: NOT_WRITTEN_ONCE if names == ["desk", name, name] else WRONG_FIELDS)
+    trial.expect('[(event["start"], event["end"]) for event in written]', [(now, now + 2), (now + 2, now + 4), (now, now + 4)], WRONG_TIMES)
+    fields = '[event["kind"], event["parent"], event.get("tokens"), event.get("error")]'
+    for number, expected in enumerate([[kind, scene.written[2].get("id"), 50, None]] * 2 + [["agent", None, None, None]]):
+        trial.expect(fields.replace("event", f"written[{number}]"), expected, WRONG_FIELDS)
+    for error in errors:
+        count, start = len(scene.written), scene.now
+        trial.names["failing"] = lambda entry, error=error: scene.spend(entry, 1, error("no"))
+        code = f'Tracer(write, clock).record("tool", {name!r}, "p1", failing)'
+        trial.note(f"failing은 1초 뒤에 {error.__name__}을(를) 냅니다", f"failing raises {error.__name__} after 1 second")
+        trial.expect_error(code, error, EXCEPTION_SWALLOWED)
+        trial.note(f"{code}에서 예외가 나왔습니다", f"{code} raised it")
+        trial.expect("len(written)", count + 1, lambda got, count=count: FAILURE_NOT_RECORDED if got == count else NOT_WRITTEN_ONCE)
+        trial.expect('[written[-1].get(key) for key in ("error", "parent", "start", "end")]', [error.__name__, "p1", start, start + 1], FAILURE_NOT_RECORDED)
+    ids = trial.value('[event["id"] for event in written]')
+    if not all(isinstance(id, str) for id in ids) or len(set(ids)) < len(ids):
+        trial.fail(IDS_REPEAT, '[event["id"] for event in written]', say("모두 다른 문자열", "strings, all different"), str(ids))
+
+
+TOKENS_MISSING = Mistake(
+    "tokens_missing",
+    ko=("`tokens`가 없는 이벤트에서 멈춥니다.", "토큰을 쓰는 것은 일부 이벤트뿐입니다. 없으면 0으로 치세요."),
+    en=("It stops at an event that has no `tokens`.", "Only some events use tokens. Count the others as 0."),
+)
+DESCENDANTS_MISSED = Mistake(
+    "descendants_missed",
+    ko=("에이전트 아래에서 쓴 토큰을 다 세지 못했습니다.", "자식에게도 자식이 있습니다. 레슨 08의 구문 트리처럼, 자식마다 같은 질문을 다시 해 보세요."),
+    en=("Some of the tokens spent under an agent are not counted.", "Children have children. As with the syntax tree in lesson 08, ask the same question again of each child."),
+)
+TOKENS_OVERCOUNTED = Mistake(
+    "tokens_overcounted",
+    ko=("그 에이전트의 것이 아닌 토큰까지 셌습니다.", "누구의 것인지는 시각이나 이름이 아니라 `parent`가 정합니다. 같은 이벤트를 두 번 세지도 마세요."),
+    en=("An agent is charged for tokens that are not its own.", "`parent` says whose they are, not the time or the name. And count no event twice."),
+)
+SECONDS_ADDED_UP = Mistake(
+    "seconds_added_up",
+    ko=("걸린 시간이 에이전트가 시작해서 끝날 때까지의 시간이 아닙니다.", "동시에 돈 자식들의 시간을 더하면 실제보다 길어집니다. 에이전트 자신의 이벤트를 보세요."),
+    en=("The seconds are not the time from the agent's start to its end.", "Adding up children that ran together gives more time than passed. Look at the agent's own event."),
+)
+WRONG_AGENTS = Mistake(
+    "wrong_agents",
+    ko=("에이전트마다 항목이 하나씩 있지 않습니다.", '`kind`가 `"agent"`인 이벤트마다, 그 `id`를 키로 `name`, `tokens`, `seconds`를 담습니다. 이름은 겹칠 수 있습니다.'),
+    en=("There is not one entry for each agent.", 'Each event whose `kind` is `"agent"` gets `name`, `tokens` and `seconds`, under its `id`. Names can repeat.'),
+)
+TRACE_CHANGED = Mistake(
+    "trace_changed",
+    ko=("읽기만 해야 할 트레이스를 바꿨습니다.", "다음 질문에도 같은 트레이스를 씁니다. 이벤트와 리스트는 그대로 두고 새 것을 만드세요."),
+    en=("The trace was changed by reading it.", "The next question will use the same trace. Leave the events and their list alone, and build something new."),
+)
+
+
+def trial_on(events, errors, **names):
+    trial = Trial(errors, events=deepcopy(events), **names)
+    trial.note("events (id, parent, kind, name, start, end, ...):", "events (id, parent, kind, name, start, end, ...):")
+    for entry in events:
+        line = "  " + ", ".join(repr(value) if number < 6 else f"{key}={value!r}" for number, (key, value) in enumerate(entry.items()))
+        trial.note(line, line)
+    return trial
+
+
+@check(ko="토큰과 시간이 에이전트별로 맞게 나옵니다.", en="Tokens and time come out right for each agent.")
+def agent_totals(agent_totals, events=None, totals=(("desk", "desk", 700, 4), ("fee", "fee", 400, 2), ("order", "order", 200, 3), ("a9", "fee", 0, 1))):
+    events = [*small_trace(), event("a9", None, "agent", "fee", 2, 3)] if events is None else events
+    trial = trial_on(events, lambda error: TOKENS_MISSING if isinstance(error, KeyError) and error.args == ("tokens",) else None, agent_totals=agent_totals)
+    expected = {id: {"name": name, "tokens": tokens, "seconds": seconds} for id, name, tokens, seconds in totals}
+    got = trial.value("agent_totals(events)")
+    if not isinstance(got, dict):
+        trial.expect("agent_totals(events)", expected, lambda got: got and WRONG_AGENTS)
+    trial.expect("events", events, TRACE_CHANGED)
+    trial.run("totals = agent_totals(events)")
+    trial.expect("sorted(totals)", sorted(expected), WRONG_AGENTS)
+    for id, row in expected.items():
+        trial.expect(f"sorted(totals[{id!r}])", sorted(row), WRONG_AGENTS)
+        trial.expect(f'totals[{id!r}]["name"]', row["name"], WRONG_AGENTS)
+        trial.expect(f'totals[{id!r}]["tokens"]', row["tokens"], lambda got, row=row: DESCENDANTS_MISSED if got < row["tokens"] else TOKENS_OVERCOUNTED)
+        trial.expect(f'totals[{id!r}]["seconds"]', row["seconds"], SECONDS_ADDED_UP)
+
+
+OTHER_EVENTS_LISTED = Mistake(
+    "other_events_listed",
+    ko=("이 고객의 메모리 이벤트만 빠짐없이 고르지 못했습니다.", "종류는 읽기와 쓰기 둘입니다. 종류를 먼저 보고, 그다음에 고객을 보세요. `customer`가 없는 이벤트도 있습니다."),
+    en=("The log is not exactly this customer's memory events.", "There are two kinds, read and write. Look at the kind first and the customer second, since some events have no `customer`."),
+)
+FILE_ORDER = Mistake(
+    "file_order",
+    ko=("메모리 이벤트가 시작한 순서로 놓이지 않았습니다.", "파일의 순서는 끝난 순서입니다. `start`만으로 정렬하세요."),
+    en=("The memory events are not in the order in which they started.", "The file's order is the order of ending. Sort by `start` alone."),
+)
+WRONG_AGENT_NAMED = Mistake(
+    "wrong_agent_named",
+    ko=("메모리를 건드린 에이전트를 잘못 짚었습니다.", "바로 위의 부모는 도구일 수 있고, 맨 위까지 가면 지나칩니다. 처음 만나는 에이전트에서 멈추세요."),
+    en=("The wrong agent is named for a memory event.", "The direct parent may be a tool, and the very top may be too far. Stop at the first agent that you meet."),
+)
+PARENT_NEVER_WRITTEN = Mistake(
+    "parent_never_written",
+    ko=("트레이스에 없는 부모를 찾다가 멈춥니다.", "부모는 자식보다 나중에 적히므로, 프로그램이 죽었다면 파일에 없습니다. `parent`가 `None`일 수도 있습니다."),
+    en=("It stops while looking for a parent that is not in the trace.", "A parent is written after its children, so after a crash it is not in the file. `parent` may also be `None`."),
+)
+WRONG_ROWS = Mistake(
+    "wrong_rows",
+    ko=("행의 모양이 문제의 설명과 다릅니다.", "행은 시작 시각, 종류, 메모의 키, 에이전트 이름 순서의 튜플이고, 전체는 리스트입니다."),
+    en=("The rows are not as the task describes.", "Each is a tuple of start time, kind, the note's key and the agent's name, and together they make a list."),
+)
+MEMORY_EVENTS = [
+    event("r1", "sub", "memory_read", "address", 3, 4, customer="minji"),
+    event("w1", "t1", "memory_write", "address", 2, 5, customer="minji"),
+    event("t1", "top", "tool", "remember", 2, 5),
+    event("sub", "top", "agent", "courier", 3, 6),
+    event("w2", "top", "memory_write", "address", 6, 7, customer="jun"),
+    event("top", None, "agent", "desk", 0, 8),
+    event("w3", "lost", "memory_write", "phone", 9, 10, customer="minji"),
+]
+MEMORY_ROWS = [(2, "memory_write", "address", "desk"), (3, "memory_read", "address", "courier"), (9, "memory_write", "phone", None)]
+
+
+def log_mistake(error):
+    if isinstance(error, KeyError) and error.args == ("customer",):
+        return OTHER_EVENTS_LISTED
+    if isinstance(error, KeyError | IndexError | StopIteration) or "'NoneType' object" in str(error):
+        return PARENT_NEVER_WRITTEN
+    return FILE_ORDER if "'<' not supported" in str(error) else None
+
+
+@check(ko="누가 언제 어느 메모를 읽고 썼는지 보입니다.", en="It shows who read and wrote which note, and when.")
+def memory_log(memory_log, events=MEMORY_EVENTS, logs=(("minji", MEMORY_ROWS), ("sora", []))):
+    trial = trial_on(events, log_mistake, memory_log=memory_log)
+    for customer, rows in logs:
+
+        def diagnose(got, rows=rows):
+            if not isinstance(got, list) or not all(isinstance(row, tuple) and len(row) == 4 for row in got):
+                return got and WRONG_ROWS
+            if len(got) != len(rows):
+                return OTHER_EVENTS_LISTED
+            if [row[:3] for row in got] == [row[:3] for row in rows]:
+                return WRONG_AGENT_NAMED
+            return FILE_ORDER if all(row[:3] in [other[:3] for other in got] for row in rows) else WRONG_ROWS
+
+        trial.expect(f"memory_log(events, {customer!r})", rows, diagnose)
+        trial.expect("events", events, TRACE_CHANGED)
+
+
+def made_up_run(*steps):
+    """A trace from (kind, name, seconds, tokens) steps. The steps in a list run at the same time."""
+    events, now, ids = [], 0, itertools.count()
+    for step in steps:
+        together = step if isinstance(step, list) else [step]
+        events += [event(next(ids), "top", kind, name, now, now + seconds, tokens=tokens) for kind, name, seconds, tokens in together]
+        now += max(seconds for _, _, seconds, _ in together)
+    return [*events, event("top", None, "agent", "desk", 0, now)]
+
+
+def draw_incidents():
+    def model(tokens):
+        return "model", "ask", 1, tokens
+
+    def tool(name, seconds=0.1):
+        return "tool", name, seconds, 0
+
+    jobs = [("agent", name, 3, 900) for name in ("fee", "deadline", "exchange")]
+    runs = {
+        "a": [model(300), tool("search_docs(fee)"), model(41_000), tool("calculate(50000 * 0.1)"), model(41_100), tool("get_order(A-1001)"), model(41_200)],
+        "b": [model(300), *jobs, model(500)],
+        "c": [model(300), tool("get_order(A-1O01)"), model(360), tool("get_order(A-1O01)"), model(420), tool("get_order(A-1O01)"), model(480)],
+        "d": [model(300), [jobs[0], tool("get_order(A-1002)", 12), jobs[1]], model(520)],
+    }
+    for label, steps in runs.items():
+        print(label)
+        show_timeline(made_up_run(*steps))
+
+
+NO_REPEAT = Mistake(
+    "no_repeat",
+    ko=("이 실행에는 되풀이되는 호출이 없습니다.", "맴도는 에이전트는 같은 도구를 같은 인자로 부릅니다. 괄호 안까지 비교해 보세요."),
+    en=("No call is repeated in this run.", "An agent going in circles calls the same tool with the same arguments. Compare what is in the brackets too."),
+)
+NO_JUMP = Mistake(
+    "no_jump",
+    ko=("이 실행에는 줄일 만큼 큰 도구 결과가 없습니다.", "큰 결과는 바로 다음 요청의 토큰을 껑충 뛰게 하고, 그 뒤로도 내려오지 않습니다."),
+    en=("This run has no tool result big enough to be worth trimming.", "A big result makes the tokens of the very next request leap, and they stay up."),
+)
+NO_STAIRCASE = Mistake(
+    "no_staircase",
+    ko=("이 실행에는 동시에 돌려서 빨라질 일이 없습니다.", "한 응답이 맡긴 일들이 사이에 모델 요청도 없이 계단을 이루는 곳을 찾으세요."),
+    en=("Nothing in this run would gain from running in parallel.", "Look for tasks from one reply that form a staircase, with no model request between them."),
+)
+NO_SLOW_TOOL = Mistake(
+    "no_slow_tool",
+    ko=("이 실행의 시간은 도구에서 흘러가지 않았습니다.", "`tool` 막대 하나가 전체의 대부분을 차지하는지 보세요."),
+    en=("This run's time did not go on a tool.", "See whether one `tool` bar takes up most of the whole."),
+)
+CURES = {"stop_repeats": NO_REPEAT, "trim_result": NO_JUMP, "run_parallel": NO_STAIRCASE, "speed_up_tool": NO_SLOW_TOOL}
+
+
+@check(ko="네 실행 모두 트레이스만 보고 원인을 짚었습니다.", en="You found all four causes from the traces alone.")
+def diagnose_trace(cures):
+    for case, absent in zip("abcd", [NO_JUMP, NO_STAIRCASE, NO_REPEAT, NO_SLOW_TOOL], strict=True):
+        judge(f"cures[{case!r}]", cures.get(case), list(CURES), {cure: mistake for cure, mistake in CURES.items() if mistake is not absent})
