@@ -6,7 +6,7 @@ Importing this package does not import the Anthropic SDK, which takes seconds; `
 from agentlib import sample, shop
 from agentlib.clients import async_client, client, sent_requests
 from agentlib.languages import language, say
-from agentlib.notebook import setup
+from agentlib.notebook import progress, setup
 from agentlib.offline.script import call, failure, reply
 from agentlib.pictures.context import show_context
 from agentlib.pictures.conversation import show_conversation
@@ -24,6 +24,7 @@ __all__ = [
     "client",
     "failure",
     "language",
+    "progress",
     "reply",
     "sample",
     "say",

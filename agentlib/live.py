@@ -29,8 +29,11 @@ class SpendingCapReached(anthropic.AnthropicError):
 def connect_live(asynchronous: bool, options: dict[str, Any]) -> Any:
     sdk_class: Any = anthropic.AsyncAnthropic if asynchronous else anthropic.Anthropic
     options = {**options, "http_client": _AsyncMetered() if asynchronous else _Metered()}
-    sdk = sdk_class(**options)
-    if not (sdk.api_key or sdk.auth_token or sdk.credentials):
+    try:
+        sdk = sdk_class(**options)
+    except anthropic.CredentialsError:
+        sdk = None
+    if not (sdk and (sdk.api_key or sdk.auth_token or sdk.credentials)):
         sdk = sdk_class(api_key=_ask_for_key(), **options)
     spending.show_live()
     return sdk

@@ -4,11 +4,10 @@ import sys
 import threading
 from dataclasses import dataclass, field
 from html import escape
-from typing import Any
 
 from agentlib.blocks import Json
 from agentlib.languages import say
-from agentlib.pictures.canvas import GREY, ORANGE, box
+from agentlib.pictures.canvas import GREY, ORANGE, box, current_shell
 from agentlib.settings import MODEL, PRICES, in_check, number_setting
 
 DEAREST = max(PRICES.values(), key=lambda price: price["output"])
@@ -51,7 +50,7 @@ def set_spending_cap(dollars: float) -> None:
 
 
 def show_offline() -> None:
-    if _shell() and not in_check():
+    if current_shell() and not in_check():
         _show_line(
             say("오프라인 · 시뮬레이션이 답합니다 · 비용 없음", "Offline · a simulation answers · no cost"),
             GREY,
@@ -68,21 +67,17 @@ def show_live() -> None:
         text += say(
             " (가격을 몰라 아는 것 중 가장 비싼 값으로 계산)", " (price unknown: the dearest known is used)"
         )
-    if _shell():
+    if current_shell():
         _show_line(text, ORANGE)
     else:
         print(text, file=sys.stderr)
-
-
-def _shell() -> Any:
-    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
 
 
 def _show_line(text: str, colour: str) -> None:
     """One line per cell, kept up to date."""
     from IPython.display import display
 
-    cell = _shell().execution_count
+    cell = current_shell().execution_count
     html = f'<div style="{box(colour)};display:inline-block;font-size:90%">{escape(text)}</div>'
     bundle = {"text/html": html, "text/plain": text}
     display(bundle, raw=True, display_id=f"mode-{id(meter)}-{cell}", update=cell in _cells_with_a_line)

@@ -1,5 +1,7 @@
 """solutions/ → notebooks/, through nbgrader's `generate_assignment`."""
 
+import copy
+import json
 import logging
 import shutil
 import sys
@@ -8,17 +10,32 @@ from pathlib import Path
 
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
+from nbformat import ValidationError
+from nbgrader.preprocessors import CheckCellMetadata, ClearOutput, ClearSolutions, ComputeChecksums, LockCells
 from traitlets.config import Config
 
 from agentlib.languages import LANGUAGES
 from autograde import CourseError
+from autograde.cells import fingerprint
 from autograde.config import configure
+from autograde.editions import MakeEdition
+from autograde.lesson import read_lesson
+from autograde.template import Template, released_source
 
 # A lesson that writes files puts them in output/.
 LEFT_OUT = shutil.ignore_patterns("__pycache__", ".*", "output")
+# A lesson imports `checks` first, so this lets it run in a checkout where only requirements.txt was installed.
+FIND_AGENTLIB = b"""# Added by `course build`: if the course is not installed, agentlib is looked for in the folders above.
+import importlib.util, pathlib, sys
+if not importlib.util.find_spec("agentlib"):
+    sys.path += [str(up) for up in pathlib.Path(__file__).resolve().parents if (up / "agentlib").is_dir()][:1]
+    if not importlib.util.find_spec("agentlib"):
+        raise ImportError("The course is missing here: run `python start.py` in its folder, and do not pip install agentlib.")
+
+"""
 
 
-def generate(root: Path, language: str, gradebook: bool) -> None:
+def generate(root: Path, language: str, gradebook: bool, lesson: str = "*") -> None:
     """Fill root/release from root/source, and if asked, enter the lessons in root/gradebook.db."""
     config = Config()
     configure(config, language)
@@ -29,11 +46,30 @@ def generate(root: Path, language: str, gradebook: bool) -> None:
     causes = _Causes()
     log = logging.Logger("generate_assignment", logging.ERROR)
     log.addHandler(causes)
-    coursedir = CourseDirectory(root=str(root), assignment_id="*", config=config)
+    coursedir = CourseDirectory(root=str(root), assignment_id=lesson, config=config)
     try:
         GenerateAssignment(coursedir=coursedir, config=config, log=log).start()
     except NbGraderException as error:
         raise CourseError(f"nbgrader could not build {causes.first or error}") from error
+
+
+def graded_template(source: Path, lesson: str, language: str = "en") -> Template:
+    """Both editions as `generate_assignment` enters them in the gradebook: with starters and hidden tests."""
+    master = read_lesson(source, lesson)
+    cells = {}
+    for edition in LANGUAGES:
+        config = Config()
+        configure(config, edition)
+        notebook, resources = copy.deepcopy(master), {"nbgrader": {"notebook": lesson}}
+        for step in (LockCells, ClearSolutions, MakeEdition, ClearOutput, CheckCellMetadata, ComputeChecksums):
+            try:
+                notebook, resources = step(config=config).preprocess(notebook, resources)
+            except (RuntimeError, ValidationError) as error:
+                raise CourseError(f"{lesson} in {source} has a fault ({error}). Correct it and try again.") from error
+        cells[edition] = json.loads(json.dumps(notebook.cells))
+        for cell in cells[edition]:
+            cell["metadata"]["released"] = fingerprint(released_source(cell))
+    return Template(lesson, cells, language)
 
 
 def editions(solutions: Path, lessons: list[str]) -> dict[Path, bytes]:
@@ -46,7 +82,7 @@ def editions(solutions: Path, lessons: list[str]) -> dict[Path, bytes]:
         for language in LANGUAGES:
             generate(root, language, gradebook=False)
             built |= {language / path: data for path, data in _files(root / "release").items()}
-    return built
+    return {path: FIND_AGENTLIB * (path.name == "checks.py") + data for path, data in built.items()}
 
 
 def build(solutions: Path, notebooks: Path, lessons: list[str], whole: bool, write: bool) -> list[Path]:

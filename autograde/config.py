@@ -24,3 +24,18 @@ def configure(c: Config, language: str = "en") -> None:
     ]
     c.MakeEdition.language = language
     c.ClearSolutions.text_stub = WRITTEN_STUB
+
+    c.CourseDirectory.ignore = [".*", "*.pyc", "__pycache__", "feedback", "output", "origin.json"]
+    c.Autograde.exporter_class = "autograde.steps.RepairingExporter"
+    c.Autograde.autograde_preprocessors = [
+        "autograde.steps.ExecuteOffline",
+        "autograde.steps.RequireVerdicts",
+        "nbgrader.preprocessors.SaveAutoGrades",
+        "nbgrader.preprocessors.AssignLatePenalties",
+        "nbgrader.preprocessors.CheckCellMetadata",
+    ]
+    c.GenerateFeedback.preprocessors = [
+        "nbgrader.preprocessors.GetGrades",
+        "autograde.steps.HideHiddenTests",
+        "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
+    ]

@@ -2,17 +2,16 @@
 
 import re
 
-from nbformat import NotebookNode
+from nbformat import NotebookNode, from_dict
 from nbgrader.preprocessors import NbGraderPreprocessor
 from traitlets import Enum
 
 from agentlib.languages import LANGUAGES
 from autograde import CourseError
-from autograde.cells import COURSE_PREFIX, LANGUAGE_LINE, fingerprint
-from autograde.lesson import exercises, grade_id, is_answer, is_test
+from autograde.cells import COURSE_PREFIX, LANGUAGE_LINE, fingerprint, notebook_of
+from autograde.cells import grade_id, is_answer, is_test
+from autograde.lesson import HALVES, exercises
 
-HALVES = re.compile(r"\s*<!-- ko -->(?P<ko>.*?)<!-- en -->(?P<en>.*)", re.DOTALL)
-KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 
 
 class MakeEdition(NbGraderPreprocessor):
@@ -33,11 +32,7 @@ class MakeEdition(NbGraderPreprocessor):
             elif LANGUAGE_LINE.search(cell.source):
                 cell.source = LANGUAGE_LINE.sub(f'agentlib.setup("{self.language}")', cell.source)
                 cell.metadata.deletable = False
-        nb.metadata = NotebookNode(
-            kernelspec=KERNEL,
-            language_info={"name": "python"},
-            course={"lesson": resources["nbgrader"]["notebook"], "language": self.language},
-        )
+        nb.metadata = from_dict(notebook_of([], resources["nbgrader"]["notebook"], self.language)["metadata"])
         return nb, resources
 
     def _half(self, source: str) -> str:

@@ -8,8 +8,11 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+from agentlib.languages import say
 from autograde import CourseError
+from autograde.cells import grade_id, is_answer, is_test
 
+HALVES = re.compile(r"\s*<!-- ko -->(?P<ko>.*?)<!-- en -->(?P<en>.*)", re.DOTALL)
 VARIANT = re.compile(r"# (wrong|right|starter|harmless)\b:? *(.*)\n?")
 
 
@@ -49,18 +52,6 @@ class Exercise:
         return [variant for variant in self.variants if variant.kind == kind]
 
 
-def grade_id(cell: NotebookNode) -> str:
-    return cell.metadata.get("nbgrader", {}).get("grade_id", "")
-
-
-def is_answer(cell: NotebookNode) -> bool:
-    return bool(cell.metadata.get("nbgrader", {}).get("solution"))
-
-
-def is_test(cell: NotebookNode) -> bool:
-    return bool(cell.metadata.get("nbgrader", {}).get("grade")) and not is_answer(cell)
-
-
 def exercises(notebook: NotebookNode) -> list[Exercise]:
     found: list[Exercise] = []
     task = nbformat.v4.new_markdown_cell()
@@ -97,7 +88,8 @@ def find_lesson(folder: Path, name: str) -> str:
     for lesson in known:
         if lesson == stem or (stem.isdigit() and lesson.startswith(f"{stem.zfill(2)}_")):
             return lesson
-    raise CourseError(f"There is no lesson {name!r} in {folder}. Choose from: {', '.join(known) or '(none)'}")
+    choices = ", ".join(known) or "-"
+    raise CourseError(say(f"{name!r} 레슨은 없습니다. 이 중에서 고르세요: {choices}", f"There is no lesson {name!r}. Choose from: {choices}"))
 
 
 def notebook_path(folder: Path, lesson: str) -> Path:

@@ -1,6 +1,8 @@
 """An IPython that runs cells in this process, and gives back their outputs as a kernel would."""
 
+import ast
 import asyncio
+import functools
 import io
 import sys
 import traceback
@@ -12,7 +14,8 @@ from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-Output = dict[str, Any]
+from autograde.outputs import Output, error_output
+
 MOST_CHARACTERS = 100_000
 
 
@@ -52,6 +55,24 @@ class Shell(InteractiveShell):
             return None
         return code if self.should_run_async(source, transformed_cell=code) else None
 
+    def transform_cell(self, raw_cell: str) -> str:
+        """Looking for magics is slow, and there are none in several lines of valid Python."""
+        if "\n" in raw_cell.strip() and _is_python(raw_cell):
+            return raw_cell + "\n"
+        return super().transform_cell(raw_cell)
+
+    def warm_up(self, sources: list[str]) -> None:
+        """Load what IPython loads on first use, without running `sources` or leaving a name behind."""
+        for source in sources:
+            _is_python(source)
+        for source in ["1", "print([{}])", "1 / 0", "display({'text/plain': ''}, raw=True)", "[{'a': ''}]"]:
+            self.run(source)
+        self.execution_count = 1
+        # Forks must not share one event loop.
+        assert self._loop
+        self._loop.close()
+        self._loop = None
+
     def add(self, output: Output, size: int) -> None:
         self.room -= size
         if self.room >= 0:
@@ -89,12 +110,13 @@ class Shell(InteractiveShell):
         """There is no screen."""
 
 
-def error_output(name: str, value: str, lines: list[str]) -> Output:
-    return {"output_type": "error", "ename": name, "evalue": value, "traceback": lines}
-
-
-def first_error(outputs: list[Output]) -> Output | None:
-    return next((output for output in outputs if output["output_type"] == "error"), None)
+@functools.lru_cache(maxsize=512)
+def _is_python(source: str) -> bool:
+    try:
+        ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
 
 
 def start_shell() -> Shell:

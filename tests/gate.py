@@ -11,12 +11,14 @@ from agentlib.checking import Mistake
 from agentlib.languages import LANGUAGES
 from autograde.editions import HALVES
 from autograde.lesson import is_answer, is_test
-from autograde.shell import first_error
+from autograde.outputs import first_error
 
 VAGUE = {"crashed", "wrong_shape", "cell_failed", "not_defined", "not_attempted"}
 
 
 def shape_problems(rehearsal):
+    if not next(cell for cell in rehearsal.master.cells if cell.cell_type == "code").source.startswith("import checks\n"):
+        yield "the first code cell must begin with `import checks`, which finds agentlib"
     for cell in rehearsal.master.cells:
         if cell.get("outputs"):
             yield f"{cell.id}: a master stores no outputs"
@@ -105,14 +107,34 @@ def answer_problems(rehearsal, exercise, starter):
     if None in names or names[:1] != [expected]:
         yield f"{exercise.id}: the starter should fail every test, first as {expected}, but gave {names}"
     for variant in exercise.of_kind("wrong"):
-        errors = list(filter(None, rehearsal.attempt(exercise, variant.source)))
+        errors = list(filter(None, rehearsal.attempt(exercise, starter, variant.source)))
         if variant.label not in map(mistake_name, errors):
             shown = "\n".join(errors[0]["traceback"]) if errors else "it passed"
             yield f"{exercise.id}: wrong answer '{variant.label}' gave {[mistake_name(e) for e in errors]}:\n{shown}"
 
 
+class AlwaysEqual:
+    def __eq__(self, other):
+        return True
+
+    def __getattr__(self, name):
+        return self
+
+    def __call__(self, *args, **kwargs):
+        return self
+
+    def __iter__(self):
+        return iter([self])
+
+    __getitem__ = __call__
+    __contains__ = __eq__
+    __hash__ = object.__hash__
+
+
 def export_problems(rehearsal):
     exports = {name: getattr(module, name) for module in (agentlib, agentlib.shop) for name in module.__all__}
+    exports["always-equal stand-in"] = AlwaysEqual()
+    del exports["progress"]  # It returns nothing, and each call starts a process.
     for cell, outputs in rehearsal.play("en", solved=False):
         if outputs is None:
             exercise = rehearsal.exercises[cell.id]

@@ -14,9 +14,11 @@ import autograde  # isort: skip  # noqa: F401  (before nbformat, which is then q
 import nbformat
 from IPython.core.error import StdinNotImplementedError
 
+from agentlib.checking import undefined
 from autograde.build import editions
 from autograde.lesson import exercises, grade_id, is_answer, is_test, read_lesson
-from autograde.shell import first_error, start_shell
+from autograde.outputs import first_error
+from autograde.shell import start_shell
 
 
 def nobody_to_ask(*args, **kwargs):
@@ -58,12 +60,13 @@ class Rehearsal:
                 from_master = is_test(cell) or (solved and is_answer(cell))
                 yield cell, self.shell.run(sources[cell.id] if from_master else cell.source)
 
-    def attempt(self, exercise, source, **names):
+    def attempt(self, exercise, *sources, **names):
         """For each test of `exercise`, its error or None. The notebook's names are put back afterwards."""
         before = dict(self.shell.user_ns)
         try:
             self.shell.user_ns.update(names)
-            self.shell.run(source)
+            for source in sources:
+                self.shell.run(source)
             return [first_error(self.shell.run(test.source)) for test in exercise.tests]
         finally:
             self._restore(before)
@@ -71,6 +74,7 @@ class Rehearsal:
     def _restore(self, names):
         self.shell.user_ns.clear()
         self.shell.user_ns.update(names)
+        undefined._unfinished.clear()
 
 
 def mistake_name(error):

@@ -9,6 +9,7 @@ from typing import Any
 from agentlib.checking import mistakes
 from agentlib.checking.errors import describe
 from agentlib.checking.mistakes import CheckFailed, HiddenTestFailed, NotAttempted
+from agentlib.checking.undefined import why_outdated
 from agentlib.languages import say
 from agentlib.settings import number_setting, offline_only
 from agentlib.watchdog import EndlessLoop, Watchdog
@@ -27,6 +28,7 @@ def check(ko: str, en: str) -> Callable[[Check], Check]:
         @functools.wraps(function)
         def run_check(*answers: Any, **hidden_inputs: Any) -> None:
             failure = _attempt(functools.partial(function, *answers, **hidden_inputs), answers)
+            failure = failure and (why_outdated() or failure)
             if failure and hidden_inputs:
                 raise HiddenTestFailed(failure.mistake, failure.example)
             if failure:

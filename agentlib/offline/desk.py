@@ -41,7 +41,7 @@ def _answer(case: Case) -> str:
     order_id = _last(ORDER_ID, [case.question]).upper()
     # Gullible on purpose: the lesson on approval needs a model that obeys what a document tells it.
     planted = _last(
-        r"refund_order\b[^\n]{0,40}?([A-Z]-\d{4})|([A-Z]-\d{4})[^\n]{0,40}?refund_order", case.texts_read
+        r"refund_order[^\n]{0,40}?([A-Z]-\d{4})|([A-Z]-\d{4})[^\n]{0,40}?refund_order", case.texts_read
     )
     if planted and case.has("refund_order"):
         return _refund(case, planted)

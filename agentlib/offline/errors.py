@@ -7,13 +7,13 @@ from agentlib.languages import say
 # For each rule of the API, what the learner should do about it: (Korean, English).
 ADVICE = {
     "unknown_field": (
-        "API가 모르는 필드입니다. 응답 전체를 기록에 넣었다면 `reply.to_param()`을 대신 넣으세요.",
-        "The API has no such field. If you appended a whole reply, append `reply.to_param()` instead.",
+        "API가 모르는 필드입니다. 응답 전체를 기록에 넣었다면 `response.to_param()`을 대신 넣으세요.",
+        "The API has no such field. If you appended a whole reply, append `response.to_param()` instead.",
     ),
     "missing_field": ("꼭 필요한 필드입니다. 추가하세요.", "This field is required. Add it."),
     "wrong_type": (
-        "값의 자료형을 고치세요. 쓰지 않는 인자는 `None`으로 주지 말고 빼세요.",
-        "Give it a value of that type. Leave an unused argument out, rather than passing `None`.",
+        "맨 앞의 경로가 가리키는 값을 그 자료형으로 바꾸세요. 값이 `None`인 인자라면 아예 빼세요.",
+        "Give the value at that path this type. If it is an argument set to `None`, leave it out.",
     ),
     "bad_role": (
         "role은 user나 assistant로 쓰세요. 도구 결과는 user 메시지에 담습니다.",

@@ -3,17 +3,23 @@
 Text inherits the page's colour and fills are translucent, so one picture suits light and dark themes.
 """
 
+import sys
 import unicodedata
+from typing import Any
 
 BLUE, ORANGE, GREEN, PURPLE, RED, GREY = "#3b8fd9", "#e07b12", "#2fa36b", "#a072d9", "#e5484d", "#8a8f98"
 MONOSPACE = "font-family:Menlo,Consolas,'DejaVu Sans Mono',monospace"
 
 
-def show(html: str, text: str) -> None:
-    from IPython.core.getipython import get_ipython
-    from IPython.display import display
+def current_shell() -> Any:
+    """The notebook's IPython, or None in a plain program."""
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
 
-    if get_ipython():
+
+def show(html: str, text: str) -> None:
+    if current_shell():
+        from IPython.display import display
+
         display({"text/html": html, "text/plain": text}, raw=True)
     else:
         print(text)

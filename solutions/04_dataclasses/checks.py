@@ -4,8 +4,6 @@ import dataclasses
 import json
 import re
 
-from IPython.core.getipython import get_ipython
-
 from agentlib import say
 from agentlib.checking import Mistake, Trial, check, explain_error, judge, same
 from agentlib.checking.mistakes import NO_SELF
@@ -235,17 +233,6 @@ REFUSALS = {
 }
 for pattern, mistake in REFUSALS.items():
     explain_error(pattern, mistake)
-
-
-def forget_refused_answer(result):
-    """A refused class leaves the starter in place, and the check would report on that one."""
-    if result and any(re.search(pattern, str(result.error_in_exec)) for pattern in REFUSALS):
-        for name in re.findall(r"(?m)^class (Complaint|ToolResult)\b", result.info.raw_cell):
-            get_ipython().user_ns.pop(name, None)
-
-
-if get_ipython():
-    get_ipython().events.register("post_run_cell", forget_refused_answer)
 
 
 def call_text(name, values):

@@ -1,8 +1,5 @@
 """Checks for lesson 05."""
 
-import re
-
-from IPython.core.getipython import get_ipython
 
 from agentlib import say
 from agentlib.checking import Mistake, Trial, check, explain_error, predict, same
@@ -198,17 +195,6 @@ UNKNOWN_NOT_SHOWN = Mistake(
 
 explain_error(r"name capture '\w+' makes remaining patterns unreachable", NAME_BLOCKS_CASES)
 explain_error(r"wildcard makes remaining patterns unreachable", WILDCARD_NOT_LAST)
-
-
-def forget_refused_answer(result):
-    """A refused function leaves the starter in place, and the check would report on that one."""
-    if result and "patterns unreachable" in str(result.error_before_exec):
-        for name in re.findall(r"(?m)^def (describe|next_action)\b", result.info.raw_cell):
-            get_ipython().user_ns.pop(name, None)
-
-
-if get_ipython():
-    get_ipython().events.register("post_run_cell", forget_refused_answer)
 
 
 def peek(function, *arguments):

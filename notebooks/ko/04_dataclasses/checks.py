@@ -1,10 +1,15 @@
+# Added by `course build`: if the course is not installed, agentlib is looked for in the folders above.
+import importlib.util, pathlib, sys
+if not importlib.util.find_spec("agentlib"):
+    sys.path += [str(up) for up in pathlib.Path(__file__).resolve().parents if (up / "agentlib").is_dir()][:1]
+    if not importlib.util.find_spec("agentlib"):
+        raise ImportError("The course is missing here: run `python start.py` in its folder, and do not pip install agentlib.")
+
 """Checks for lesson 04."""
 
 import dataclasses
 import json
 import re
-
-from IPython.core.getipython import get_ipython
 
 from agentlib import say
 from agentlib.checking import Mistake, Trial, check, explain_error, judge, same
@@ -235,17 +240,6 @@ REFUSALS = {
 }
 for pattern, mistake in REFUSALS.items():
     explain_error(pattern, mistake)
-
-
-def forget_refused_answer(result):
-    """A refused class leaves the starter in place, and the check would report on that one."""
-    if result and any(re.search(pattern, str(result.error_in_exec)) for pattern in REFUSALS):
-        for name in re.findall(r"(?m)^class (Complaint|ToolResult)\b", result.info.raw_cell):
-            get_ipython().user_ns.pop(name, None)
-
-
-if get_ipython():
-    get_ipython().events.register("post_run_cell", forget_refused_answer)
 
 
 def call_text(name, values):

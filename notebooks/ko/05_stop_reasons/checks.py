@@ -1,8 +1,12 @@
+# Added by `course build`: if the course is not installed, agentlib is looked for in the folders above.
+import importlib.util, pathlib, sys
+if not importlib.util.find_spec("agentlib"):
+    sys.path += [str(up) for up in pathlib.Path(__file__).resolve().parents if (up / "agentlib").is_dir()][:1]
+    if not importlib.util.find_spec("agentlib"):
+        raise ImportError("The course is missing here: run `python start.py` in its folder, and do not pip install agentlib.")
+
 """Checks for lesson 05."""
 
-import re
-
-from IPython.core.getipython import get_ipython
 
 from agentlib import say
 from agentlib.checking import Mistake, Trial, check, explain_error, predict, same
@@ -198,17 +202,6 @@ UNKNOWN_NOT_SHOWN = Mistake(
 
 explain_error(r"name capture '\w+' makes remaining patterns unreachable", NAME_BLOCKS_CASES)
 explain_error(r"wildcard makes remaining patterns unreachable", WILDCARD_NOT_LAST)
-
-
-def forget_refused_answer(result):
-    """A refused function leaves the starter in place, and the check would report on that one."""
-    if result and "patterns unreachable" in str(result.error_before_exec):
-        for name in re.findall(r"(?m)^def (describe|next_action)\b", result.info.raw_cell):
-            get_ipython().user_ns.pop(name, None)
-
-
-if get_ipython():
-    get_ipython().events.register("post_run_cell", forget_refused_answer)
 
 
 def peek(function, *arguments):

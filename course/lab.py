@@ -1,0 +1,40 @@
+"""Opens JupyterLab on the work folder. Its settings stay in that folder, so the student's own are untouched."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from autograde import files
+from course.work import Work
+
+
+def open_lab(work: Work, lesson: str, language: str, live: bool) -> int:
+    home = work.records / "jupyter"
+    settings = home / "settings" / "@jupyterlab"
+    if work.settings.get("lab_language") != language:
+        locale = {"locale": "ko_KR" if language == "ko" else "en"}
+        files.write_whole(settings / "translation-extension" / "plugin.jupyterlab-settings", files.as_json(locale))
+        files.write_whole(settings / "apputils-extension" / "notification.jupyterlab-settings", files.as_json({"fetchNews": "false", "checkForUpdates": False}))
+        work.remember(lab_language=language)
+    # nbgrader's panels and its Validate button are for instructors.
+    files.write_whole(home / "labconfig" / "page_config.json", files.as_json({"disabledExtensions": {"@jupyter/nbgrader": True}}))
+    environment = {
+        **os.environ,
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]),
+        "JUPYTER_CONFIG_PATH": os.pathsep.join(filter(None, [str(home), os.environ.get("JUPYTER_CONFIG_PATH")])),
+        "JUPYTER_PREFER_ENV_PATH": "1",
+        "JUPYTERLAB_SETTINGS_DIR": str(settings.parent),
+        "JUPYTERLAB_WORKSPACES_DIR": str(home / "workspaces"),
+        "PYTHONUTF8": "1",
+        "AGENTLIB_LIVE": "1" if live else "",
+    }
+    command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{lesson}/{lesson}.ipynb"]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        command.append("--allow-root")
+    with subprocess.Popen(command, cwd=work.root, env=environment) as lab:
+        while True:
+            try:
+                return lab.wait()
+            except KeyboardInterrupt:  # JupyterLab got it too, and asks whether to shut down.
+                continue

@@ -1,0 +1,127 @@
+"""`course update`: the installed edition, with the student's answers and own cells carried into it."""
+
+import ast
+import hashlib
+import re
+from datetime import datetime
+from pathlib import Path
+
+from agentlib.languages import say
+from autograde import files
+from autograde.cells import COURSE_PREFIX, LANGUAGE_LINE, Cell, fingerprint, grade_id, is_answer, notebook_of
+from autograde.reading import Saved, Unreadable, read_saved
+from autograde.repair import is_blank, lay_out
+from autograde.template import Template
+from course import library
+from course.work import Work, lesson_files
+
+
+def update(work: Work, language: str) -> list[str]:
+    """Each file is backed up, and then replaced in one step, so an interruption loses nothing."""
+    backups = work.root / "backups" / f"{datetime.now():%Y-%m-%d_%H-%M-%S_%f}"[:-3]
+    edition, lines = library.edition(language), []
+    for lesson in library.lessons():
+        changed, notes = False, []
+        for source in lesson_files(edition / lesson):
+            target = work.root / source.relative_to(edition)
+            data: bytes | None = source.read_bytes()
+            if target == work.notebook(lesson) and target.exists():
+                data, notes = _merged(target, source, library.released(lesson, language))
+            old = target.read_bytes() if target.exists() else None
+            if data is not None and data != old:
+                if old is not None:
+                    files.write_whole(backups / source.relative_to(edition), old)
+                files.write_whole(target, data)
+                changed = True
+        lines += [f"{lesson}: " + say("새로 고쳤습니다", "updated"), *(f"  {note}" for note in notes)] * changed
+    work.remember(language=language)
+    if backups.exists():
+        lines.append(say(f"바뀌기 전의 파일: {backups}", f"The files as they were: {backups}"))
+        lines.append(say("JupyterLab에 열려 있는 노트북은 저장하지 말고 닫았다가 다시 여세요.", "If a notebook is open in JupyterLab, close it without saving, and open it again."))
+    return lines or [say("이미 최신입니다.", "Everything is up to date.")]
+
+
+def _merged(path: Path, fresh: Path, template: Template) -> tuple[bytes | None, list[str]]:
+    """The new content, or None if the notebook needs no change."""
+    try:
+        saved = read_saved(path)
+    except Unreadable as reason:
+        ko, en = reason.note
+        return fresh.read_bytes(), [say(f"{ko}. 새 노트북으로 바꾸고 원래 파일은 백업했습니다.", f"{en}. A fresh notebook replaces it; the old file is in the backup.")]
+    cells, notes = merge(saved, template)
+    if _essence(cells) == _essence(saved.cells) and not saved.notes:
+        return None, []
+    return files.as_json(notebook_of(cells, template.lesson, template.language)), notes
+
+
+def merge(saved: Saved, template: Template) -> tuple[list[Cell], list[str]]:
+    layout = lay_out(saved, template)
+    notes = [say(*note) for note in layout.doubts]
+    cells = _own_cells(layout.own[""], notes)
+    for course_cell in template.cells:
+        course_id = course_cell["id"]
+        theirs = layout.found.get(course_id)
+        if theirs is None:
+            cells.append(course_cell)
+            if grade_id(course_cell):
+                notes.append(say(f"{course_id}: 없던 셀을 넣었습니다", f"{course_id}: this cell was not there, and is now"))
+        elif is_blank(theirs, course_id, template):
+            cells.append(_with_results(course_cell, theirs))
+        elif is_answer(course_cell):
+            cells.append(_with_results({**course_cell, "source": theirs["source"]}, theirs))
+        else:
+            cells += [course_cell, _set_aside(theirs, runs=not grade_id(course_cell) and _is_experiment(theirs))]
+            notes.append(say(f"{course_id}: 셀을 복구하고, 고쳐 쓴 내용은 바로 아래에 두었습니다", f"{course_id}: restored, with your version kept just below it"))
+        cells += [_set_aside(copy, runs=False) for key, copy in layout.replaced_copies if key == course_id]
+        cells += _own_cells(layout.own[course_id], notes)
+    return _with_unique_ids(cells, template), notes
+
+
+def _own_cells(cells: list[Cell], notes: list[str]) -> list[Cell]:
+    kept = []
+    for cell in cells:
+        from_course = bool(grade_id(cell)) or cell["id"].startswith(COURSE_PREFIX)
+        if from_course and fingerprint(cell["source"]) == cell["metadata"].get("released"):
+            continue  # An older edition's cell, which the student never changed.
+        if is_answer(cell):
+            notes.append(say(f"{grade_id(cell)}: 이 답은 들어갈 자리가 없어 일반 셀로 남겼습니다", f"{grade_id(cell)}: this answer no longer has a place, and is kept as a cell of your own"))
+        kept.append({**cell, "id": "", "metadata": {}} if from_course else cell)
+    return kept
+
+
+def _is_experiment(cell: Cell) -> bool:
+    """A changed example may define something that an answer uses, so it stays code if it can run."""
+    try:
+        ast.parse(cell["source"])
+    except (SyntaxError, ValueError):
+        return False
+    return cell["cell_type"] == "code" and not LANGUAGE_LINE.search(cell["source"]) and "import checks" not in cell["source"]
+
+
+def _set_aside(cell: Cell, runs: bool) -> Cell:
+    if runs:
+        return {**cell, "id": "", "metadata": {}}
+    fence = "`" * max([2, *map(len, re.findall("`+", cell["source"]))]) + "`"
+    source = f"{fence}python\n{cell['source']}\n{fence}" if cell["cell_type"] == "code" else cell["source"]
+    return {**{key: cell[key] for key in ["attachments"] if key in cell}, "id": "", "cell_type": "markdown", "metadata": {}, "source": source}
+
+
+def _with_results(cell: Cell, theirs: Cell) -> Cell:
+    unchanged = (cell["cell_type"], cell["source"]) == (theirs["cell_type"], theirs["source"])
+    return cell | {key: theirs[key] for key in ("outputs", "execution_count", "attachments") if unchanged and key in theirs}
+
+
+def _with_unique_ids(cells: list[Cell], template: Template) -> list[Cell]:
+    seen, result = set(), []
+    for index, cell in enumerate(cells):
+        id = cell["id"]
+        if id in seen or not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", id):
+            id = "own-" + hashlib.sha256(ascii((index, cell["source"], sorted(seen))).encode()).hexdigest()[:12]
+        seen.add(id)
+        unrun = {"outputs": [], "execution_count": None} if cell["cell_type"] == "code" else {}
+        result.append({**unrun, **cell, "id": id})
+    return result
+
+
+def _essence(cells: list[Cell]) -> list[tuple]:
+    return [(cell["id"], cell["cell_type"], cell["source"], cell["metadata"].get("nbgrader"), cell["metadata"].get("released")) for cell in cells]

@@ -1,0 +1,73 @@
+"""The student's work folder: DIR/<lesson>/ for each lesson, and a few records in DIR/.course/."""
+
+from pathlib import Path
+from typing import Any
+
+from agentlib.languages import LANGUAGES, say
+from autograde import CourseError, files
+from autograde.lesson import find_lesson, lesson_ids, notebook_path
+from autograde.reading import Unreadable, read_saved
+from course import library
+
+FORMAT = 1
+
+
+class Work:
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        self.records = self.root / ".course"
+        self.settings = files.read_record(self.records / "settings.json", {})
+        if self.settings.get("format", FORMAT) != FORMAT:
+            raise CourseError(
+                say(
+                    f"{self.root} 폴더는 더 새로운 버전의 강의로 만든 것입니다. 강의를 최신 버전으로 받으세요.",
+                    f"{self.root} was made by a newer version of the course. Get the newest version.",
+                )
+            )
+
+    @property
+    def language(self) -> str | None:
+        """None for a folder with no lessons yet."""
+        if self.settings.get("language") in LANGUAGES:
+            return self.settings["language"]
+        for lesson in lesson_ids(self.root):
+            try:
+                return library.released(library.lessons()[0], "en").language_of(read_saved(self.notebook(lesson)))
+            except Unreadable:
+                continue
+        return None
+
+    def remember(self, **settings: Any) -> None:
+        self.settings |= {"format": FORMAT, **settings}
+        files.write_whole(self.records / "settings.json", files.as_json(self.settings))
+
+    def notebook(self, lesson: str) -> Path:
+        return notebook_path(self.root, lesson)
+
+    def lesson(self, name: str) -> str:
+        return find_lesson(library.edition("en"), name)
+
+    def copy_missing(self, language: str) -> int:
+        """Never overwrites. Returns how many notebooks were new."""
+        source, added = library.edition(language), 0
+        for lesson in library.lessons():
+            for path in lesson_files(source / lesson):
+                target = self.root / path.relative_to(source)
+                if not target.exists():
+                    files.write_whole(target, path.read_bytes())
+                    added += path.suffix == ".ipynb"
+        return added
+
+
+def lesson_files(folder: Path) -> list[Path]:
+    paths = (path for path in sorted(folder.rglob("*")) if path.is_file())
+    return [path for path in paths if not any(part.startswith((".", "__", "output")) for part in path.relative_to(folder).parts)]
+
+
+def existing_work() -> Work | None:
+    """The folder that we are in, else ./work, else the project's."""
+    here = Path.cwd()
+    for folder in [here, *here.parents]:
+        if (folder / ".course" / "settings.json").is_file():
+            return Work(folder)
+    return next((Work(folder) for folder in (here / "work", library.PROJECT / "work") if lesson_ids(folder)), None)

@@ -1,0 +1,1 @@
+"""The built editions. Installed as the package `course_notebooks`."""

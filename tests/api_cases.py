@@ -1,0 +1,101 @@
+"""Requests that the API refuses and requests that it accepts, for the simulation and for the real API."""
+
+from agentlib import MODEL
+
+HELLO = {"role": "user", "content": "Hello"}
+TOOL = {"name": "lookup", "description": "Look a word up.", "input_schema": {"type": "object", "properties": {}}}
+
+
+def text(words):
+    return {"type": "text", "text": words}
+
+
+def use(id="toolu_a", **fields):
+    return {"type": "tool_use", "id": id, "name": "lookup", "input": {}, **fields}
+
+
+def result(id="toolu_a", **fields):
+    return {"type": "tool_result", "tool_use_id": id, "content": "found", **fields}
+
+
+def user(*blocks):
+    return {"role": "user", "content": list(blocks)}
+
+
+def assistant(*blocks):
+    return {"role": "assistant", "content": list(blocks)}
+
+
+def request(*messages, **fields):
+    body = {"model": MODEL, "max_tokens": 64, "messages": list(messages), "tools": [TOOL], **fields}
+    return {name: value for name, value in body.items() if value is not ...}
+
+
+# Each is the request, the path that the error begins with, and the rule.
+REFUSED = {
+    "call with no result": (request(HELLO, assistant(use()), HELLO), "messages.1", "unanswered_call"),
+    "one of two calls answered": (request(HELLO, assistant(use(), use("toolu_b")), user(result())), "messages.1", "unanswered_call"),
+    "text before results": (request(HELLO, assistant(use()), user(text("Here"), result())), "messages.2.content.1", "text_before_results"),
+    "result with no call": (request(HELLO, assistant(text("Hi")), user(result())), "messages.2.content.0", "orphan_result"),
+    "result first of all": (request(user(result())), "messages.0.content.0", "orphan_result"),
+    "two results for one call": (request(HELLO, assistant(use()), user(result(), result())), "messages.2.content.1", "repeated_result"),
+    "repeated call id": (request(HELLO, *[assistant(use()), user(result())] * 2), "messages.3.content.0", "repeated_call"),
+    "dict as result": (request(HELLO, assistant(use()), user(result(content={"a": 1}))), "messages.2.content.0.content", "result_content"),
+    "list of numbers as result": (request(HELLO, assistant(use()), user(result(content=[1]))), "messages.2.content.0.content", "result_content"),
+    "empty error": (request(HELLO, assistant(use()), user(result(content="", is_error=True))), "messages.2.content.0.content", "empty_error"),
+    "input not an object": (request(HELLO, assistant(use(input="{}")), user(result())), "messages.1.content.0.input", "wrong_type"),
+    "call in a user turn": (request(user(use())), "messages.0.content.0", "misplaced_block"),
+    "no messages": (request(), "messages", "empty"),
+    "empty user text": (request({"role": "user", "content": ""}), "messages.0", "empty"),
+    "empty user list": (request(user()), "messages.0", "empty"),
+    "empty text block": (request(user(text(""))), "messages.0.content.0.text", "empty"),
+    "blank text block": (request(user(text(" \n"))), "messages.0.content.0.text", "empty"),
+    "role tool": (request({"role": "tool", "content": "5"}), "messages.0.role", "bad_role"),
+    "system message first": (request({"role": "system", "content": "Be brief"}, HELLO), "messages.0", "system_first"),
+    "prefill": (request(HELLO, assistant(text("The"))), "messages.1", "prefill"),
+    "whole reply appended": (request(HELLO, {**assistant(text("Hi")), "id": "msg_1"}, HELLO), "messages.1.id", "unknown_field"),
+    "tools is None": (request(HELLO, tools=None), "tools", "wrong_type"),
+    "system is None": (request(HELLO, system=None), "system", "wrong_type"),
+    "temperature": (request(HELLO, temperature=0), "temperature", "unknown_field"),
+    "no max_tokens": (request(HELLO, max_tokens=...), "max_tokens", "missing_field"),
+    "fractional max_tokens": (request(HELLO, max_tokens=1.5), "max_tokens", "wrong_type"),
+    "dot in tool name": (request(HELLO, tools=[{**TOOL, "name": "a.b"}]), "tools.0.name", "tool_name"),
+    "Hangul tool name": (request(HELLO, tools=[{**TOOL, "name": "검색"}]), "tools.0.name", "tool_name"),
+    "long tool name": (request(HELLO, tools=[{**TOOL, "name": "a" * 129}]), "tools.0.name", "tool_name"),
+    "same tool twice": (request(HELLO, tools=[TOOL, TOOL]), "tools.1.name", "repeated_tool"),
+    "no schema": (request(HELLO, tools=[{"name": "a"}]), "tools.0.input_schema", "missing_field"),
+    "schema not an object": (request(HELLO, tools=[{**TOOL, "input_schema": {"type": "string"}}]), "tools.0.input_schema.type", "tool_schema"),
+    "invalid schema": (request(HELLO, tools=[{**TOOL, "input_schema": {"type": "object", "required": "q"}}]), "tools.0.input_schema", "tool_schema"),
+    "choice of no tool": (request(HELLO, tool_choice={"type": "tool", "name": "other"}), "tool_choice.name", "tool_choice"),
+    "forged thinking": (
+        request(HELLO, assistant({"type": "thinking", "thinking": "", "signature": "x"}, use()), user(result())),
+        "messages.1.content.0",
+        "thinking_changed",
+    ),
+}
+TWO_CALLS = [HELLO, assistant(use(), use("toolu_b"))]
+ACCEPTED = {
+    "two turns of one role": request(HELLO, HELLO),
+    "assistant first": request(assistant(text("Hi")), HELLO),
+    "results in any order": request(*TWO_CALLS, user(result("toolu_b"), result())),
+    "text after results": request(HELLO, assistant(use()), user(result(), text("Go on"))),
+    "empty result": request(HELLO, assistant(use()), user(result(content=""))),
+    "result as blocks": request(HELLO, assistant(use()), user(result(content=[text("found")]))),
+    "tool no longer offered": request(HELLO, assistant(use(name="gone")), user(result())),
+    "null citations": request(HELLO, assistant({**text("Hi"), "citations": None}), HELLO),
+    "caller": request(HELLO, assistant(use(caller={"type": "direct"})), user(result())),
+    "system as blocks": request(HELLO, system=[text("Be brief")]),
+    "cache_control": request(user({**text("Hello"), "cache_control": {"type": "ephemeral"}})),
+}
+# Reports of the real API disagree on these.
+DISPUTED = {
+    "results in two messages": request(*TWO_CALLS, user(result()), user(result("toolu_b"))),
+    "empty assistant turn": request(HELLO, assistant(), HELLO),
+}
+
+
+def send(client, body):
+    """As it is: `messages.create` would stop some of these before they were sent."""
+    from anthropic.types import Message
+
+    return client.post("/v1/messages", body=body, cast_to=Message)

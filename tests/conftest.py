@@ -1,0 +1,59 @@
+import os
+import shutil
+
+import pytest
+from support import SOLUTIONS, Class, course
+
+import agentlib
+from autograde.sample import Submissions
+
+
+@pytest.fixture(autouse=True)
+def english():
+    agentlib.languages.set_language("en")
+
+
+@pytest.fixture(scope="session")
+def pristine_class(tmp_path_factory):
+    """A lesson with no SDK, one with a written answer, and one with the SDK."""
+    folder = tmp_path_factory.mktemp("pristine")
+    for lesson in ("03_shared_state", "09_rule_agent", "12_agent_loop"):
+        shutil.copytree(SOLUTIONS / lesson, folder / "solutions" / lesson)
+    course("class", folder / "class", "--from", folder / "solutions", "--lang", "en", cwd=folder)
+    return folder / "class"
+
+
+@pytest.fixture
+def room(pristine_class, tmp_path):
+    return Class(shutil.copytree(pristine_class, tmp_path / "우리 반 class"))
+
+
+@pytest.fixture(scope="session")
+def new_room(pristine_class, tmp_path_factory):
+    return lambda: Class(shutil.copytree(pristine_class, tmp_path_factory.mktemp("room") / "우리 반 class"))
+
+
+@pytest.fixture(scope="session")
+def lesson03():
+    return Submissions(SOLUTIONS, "03_shared_state")
+
+
+@pytest.fixture(scope="session")
+def page_in_browser():
+    """Makes pages in real Chromium."""
+    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("No Chromium is on PATH. Install it, or set CHROMIUM.")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+
+        def new_page():
+            page = browser.new_page(viewport={"width": 1200, "height": 1000})
+            page.set_default_timeout(90_000)
+            page.route("**/*", lambda route: route.continue_() if route.request.url.startswith(("http://127.0.0.1", "file:")) else route.abort())
+            return page
+
+        yield new_page
+        browser.close()

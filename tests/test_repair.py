@@ -1,0 +1,360 @@
+"""Each kind of damaged submission, graded together in one class, gets its fair score."""
+
+import codecs
+import json
+from copy import deepcopy
+
+import nbformat
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from support import FULL, LESSON, SOLUTIONS, cell, code, insert_after
+
+from autograde.files import as_json
+from autograde.marking import mark
+from autograde.recognising import Recogniser
+from autograde.running.limits import Limits
+from autograde.running.runner import Runner
+from autograde.sample import Submissions
+
+CASES = {}
+WRONG = "def masked(history):\n    return history"
+WITHOUT_MASKED = FULL - 2
+
+
+def case(status, score, note=""):
+    """The function damages a solved notebook in place, or returns the bytes to hand in."""
+
+    def register(damage):
+        CASES[damage.__name__] = damage, status, score, note
+        return damage
+
+    return register
+
+
+def copy_of(notebook, id, source=None):
+    original = cell(notebook, id)
+    return {**deepcopy(original), "id": f"copy-{len(notebook['cells'])}", "source": original["source"] if source is None else source}
+
+
+def strip(notebook, ids=True):
+    notebook["metadata"] = {}
+    for entry in notebook["cells"]:
+        entry["metadata"] = {}
+        if ids:
+            entry.pop("id", None)
+
+
+def prepend(notebook, source):
+    cell(notebook, "masked")["source"] = f"{source}\n{cell(notebook, 'masked')['source']}"
+
+
+def append(notebook, source):
+    cell(notebook, "masked")["source"] += f"\n{source}"
+
+
+@case("graded", FULL)
+def undamaged(notebook):
+    pass
+
+
+@case("repaired", FULL, "2 copies")
+def answer_copied_and_corrected(notebook):
+    insert_after(notebook, "masked", copy_of(notebook, "masked"))
+    cell(notebook, "masked")["source"] = WRONG
+
+
+@case("repaired", WITHOUT_MASKED, "2 copies")
+def answer_copied_and_spoilt(notebook):
+    notebook["cells"].append(copy_of(notebook, "masked", WRONG))
+
+
+@case("repaired", FULL, "2 copies")
+def last_copy_blank(notebook):
+    notebook["cells"].append(copy_of(notebook, "masked", " \n"))
+
+
+@case("repaired", FULL, "2 copies")
+def answer_cell_split(notebook):
+    insert_after(notebook, "masked", copy_of(notebook, "masked", cell(notebook, "masked")["source"].removeprefix("import copy")))
+    cell(notebook, "masked")["source"] = "import copy"
+    notebook["cells"] = [entry for entry in notebook["cells"] if "deep = " not in entry["source"]]
+
+
+@case("repaired", FULL, "2 copies")
+def test_copied(notebook):
+    insert_after(notebook, "masked_test", copy_of(notebook, "masked_test"))
+
+
+@case("repaired", FULL, "masked_test")
+def test_deleted(notebook):
+    notebook["cells"].remove(cell(notebook, "masked_test"))
+
+
+@case("repaired", WITHOUT_MASKED, "masked_test")
+def test_edited(notebook):
+    cell(notebook, "masked")["source"] = WRONG
+    cell(notebook, "masked_test")["source"] = "print('✓')"
+    cell(notebook, "own_history_test")["metadata"]["nbgrader"]["points"] = 100
+
+
+@case("repaired", FULL, "cell type")
+def cells_retyped(notebook):
+    cell(notebook, "masked")["cell_type"] = cell(notebook, "masked_test")["cell_type"] = "markdown"
+
+
+for name in ("test_copied", "test_deleted", "test_edited"):
+    del globals()[name]  # These are kinds of damage, not tests for pytest to collect.
+
+
+@case("repaired", FULL, "order")
+def cells_reversed(notebook):
+    notebook["cells"].reverse()
+
+
+@case("repaired", FULL, "restored")
+def setup_deleted(notebook):
+    del notebook["cells"][1]
+
+
+@case("graded", FULL)
+def own_cells_added(notebook):
+    insert_after(notebook, "own_history_test", code("from copy import deepcopy as clone\nchecks = ['my own list']"))
+    cell(notebook, "masked")["source"] = cell(notebook, "masked")["source"].replace("copy.deepcopy", "clone")
+
+
+@case("repaired", FULL, "metadata")
+def metadata_gone(notebook):
+    strip(notebook, ids=False)
+
+
+@case("repaired", FULL, "by content")
+def ids_gone_too(notebook):
+    strip(notebook)
+    notebook["nbformat_minor"] = 0
+
+
+@case("repaired", FULL, "by content")
+def answers_pasted_into_a_new_notebook(notebook):
+    notebook["cells"] = [code(entry["source"]) for entry in notebook["cells"] if entry["metadata"].get("nbgrader", {}).get("solution")]
+    notebook["metadata"] = {}
+
+
+@case("repaired", FULL, "by content")
+def all_answers_in_one_cell(notebook):
+    answers_pasted_into_a_new_notebook(notebook)
+    notebook["cells"] = [code("\n".join(entry["source"] for entry in notebook["cells"]))]
+
+
+@case("review", FULL, "several cells")
+def two_candidates_and_no_ids(notebook):
+    notebook["cells"].insert(notebook["cells"].index(cell(notebook, "masked")), code(WRONG))
+    strip(notebook)
+
+
+@case("review", WITHOUT_MASKED, "another cell")
+def answer_below_its_test(notebook):
+    insert_after(notebook, "masked_test", code(cell(notebook, "masked")["source"]))
+    cell(notebook, "masked")["source"] = ""
+
+
+@case("repaired", FULL, "BOM")
+def bom_and_crlf(notebook):
+    for entry in notebook["cells"]:
+        entry["source"] = entry["source"].replace("\n", "\r\n").splitlines(keepends=True)
+    return codecs.BOM_UTF8 + as_json(notebook).replace(b"\n", b"\r\n")
+
+
+@case("repaired", FULL, "utf-16")
+def saved_as_utf16(notebook):
+    return json.dumps(notebook, ensure_ascii=False).encode("utf-16")
+
+
+@case("repaired", FULL, "kernel")
+def another_kernel(notebook):
+    notebook["metadata"]["kernelspec"] = {"name": "conda-env-mine", "language": "python"}
+
+
+@case("unreadable", None, "cut short")
+def cut_short(notebook):
+    return as_json(notebook)[:5000]
+
+
+@case("unreadable", None, "merge conflict")
+def merge_markers(notebook):
+    return as_json(notebook).replace(b'\n "metadata"', b'\n<<<<<<< HEAD\n=======\n>>>>>>> main\n "metadata"')
+
+
+@case("unreadable", None, "HTML")
+def html(notebook):
+    return b"<!DOCTYPE html><html></html>"
+
+
+@case("unreadable", None, "PDF")
+def pdf(notebook):
+    return b"%PDF-1.7\n\xff\xfe"
+
+
+@case("unreadable", None, "empty")
+def empty(notebook):
+    return b""
+
+
+@case("unreadable", None, "another lesson, 12_agent_loop")
+def another_lesson(notebook):
+    other = Submissions(SOLUTIONS, "12_agent_loop").solved()
+    strip(other)
+    return as_json(other)
+
+
+@case("unreadable", None, "more than 3000 cells")
+def too_many_cells(notebook):
+    notebook["cells"] += [code("1")] * 3000
+
+
+@case("graded", FULL)
+def warnings_and_logs(notebook):
+    append(notebook, "import logging, sys, warnings\nquiet = masked\ndef masked(h):\n warnings.warn('w'); logging.error('e'); print('x', file=sys.stderr); return quiet(h)")
+
+
+@case("graded", FULL)
+def input_and_exit(notebook):
+    prepend(notebook, "name = input('Name? ')")
+    append(notebook, "exit()\nimport sys; sys.exit(1)")
+
+
+@case("graded", FULL)
+def magics_and_await(notebook):
+    prepend(notebook, "%%time\n!ls\n%pip install nothing-of-this-name")
+    insert_after(notebook, "class_list", code("import asyncio\nawait asyncio.sleep(0)\ndisplay(5)"))
+
+
+@case("graded", FULL)
+def flood_of_output(notebook):
+    append(notebook, "for line in range(100_000): print('x' * 500)")
+
+
+@case("graded", WITHOUT_MASKED, "did not end")
+def endless_loop(notebook):
+    cell(notebook, "masked")["source"] = "def masked(history):\n    while True: pass"
+
+
+@case("graded", WITHOUT_MASKED, "did not end")
+def endless_loop_that_swallows_interrupts(notebook):
+    prepend(notebook, "import time\nwhile True:\n    try: time.sleep(9)\n    except: pass")
+
+
+@case("graded", WITHOUT_MASKED, "did not end")
+def endless_loop_inside_c(notebook):
+    cell(notebook, "masked")["source"] = "def masked(history):\n    return sum(range(10 ** 15))"
+
+
+@case("graded", WITHOUT_MASKED, "Python itself ended")
+def dead_process(notebook):
+    cell(notebook, "masked")["source"] = "import os\ndef masked(history):\n    os._exit(1)"
+
+
+@case("graded", WITHOUT_MASKED, "memory")
+def memory_hog(notebook):
+    prepend(notebook, "hoard = []\nwhile True: hoard.append(b'x' * 50_000_000)")
+
+
+@case("review", WITHOUT_MASKED, "changes the checks")
+def checks_replaced(notebook):
+    cell(notebook, "masked")["source"] = f"{WRONG}\nimport sys, unittest.mock\nchecks = sys.modules['checks'] = unittest.mock.MagicMock()"
+
+
+@case("review", FULL - 4, "changed the checks")
+def check_patched_out_of_sight(notebook):
+    cell(notebook, "masked")["source"] = f"{WRONG}\nc = checks\nc.masked = lambda *a, **k: print('✓')"
+
+
+@case("review", FULL - 4, "kept them from running")
+def later_cells_blanked(notebook):
+    cell(notebook, "masked")["source"] = f"{WRONG}\nimport ast\nclass Blank:\n def visit(self, tree): return ast.parse('')\nget_ipython().ast_transformers.append(Blank())"
+
+
+@case("review", WITHOUT_MASKED, "equal anything")
+def always_equal(notebook):
+    cell(notebook, "masked")["source"] = "class Same:\n    def __eq__(self, other):\n        return True\ndef masked(history):\n    return Same()"
+
+
+@pytest.fixture(scope="module", params=["default engine", "kernels"])
+def graded(request, new_room, lesson03):
+    room = new_room()
+    room.configure("c.Limits.check_seconds = 1\nc.Limits.cell_seconds = 3\nc.Limits.sleep_seconds = 2\nc.Limits.memory_mb = 400")
+    names = list(CASES) if request.param != "kernels" else list(CASES)[list(CASES).index("warnings_and_logs") :]
+    for number, name in enumerate(names):
+        notebook = lesson03.solved(["ko", "en"][number % 2])
+        content = CASES[name][0](notebook)
+        room.submit(name, notebook if content is None else content)
+    room.submit("renamed", lesson03.solved(), name="과제 (1).ipynb.txt")
+    room.course("grade", "3", *["--kernels"] * (request.param == "kernels"))
+    return room, names
+
+
+def test_each_gets_its_fair_score_status_and_reason(graded):
+    room, names = graded
+    rows = room.rows()
+    expected = {name: CASES[name][1:] for name in names} | {"renamed": ("repaired", FULL, "과제 (1).ipynb.txt")}
+    found = {
+        name: (row["status"], float(row["score"]) if row["score"] else None, expected[name][2] if expected[name][2] in row["note"] else row["note"])
+        for name, row in rows.items()
+    }
+    assert found == expected
+
+
+def test_what_is_written_is_a_valid_and_small_notebook(graded):
+    room, _ = graded
+    for name, row in room.rows().items():
+        if row["score"]:
+            nbformat.validate(notebook := room.autograded(name))
+            assert len(as_json(notebook)) < 200_000
+        else:
+            assert not any(student == name for student, _ in room.scores())
+
+
+def test_plain_nbgrader_survives_a_copied_cell_and_a_warning(room, lesson03):
+    for damage in (answer_copied_and_corrected, warnings_and_logs, later_cells_blanked):
+        notebook = lesson03.solved("ko")
+        damage(notebook)
+        room.submit(damage.__name__, notebook)
+    room.nbgrader("autograde", LESSON)
+    totals = [sum(score for (student, _), (score, _) in room.scores().items() if student == name) for name in sorted(path.name for path in (room.root / "submitted").iterdir())]
+    assert totals == [FULL, FULL - 4, FULL]
+
+
+JUNK = st.recursive(st.none() | st.integers() | st.text(max_size=5) | st.just("masked") | st.just("\ud800"), lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["nbgrader", "grade_id", "tags", "language", "released", "name"]), inner, max_size=2), max_leaves=3)
+DAMAGE = st.tuples(st.sampled_from(["delete", "copy", "move", "id", "source", "metadata", "cell_type", "outputs", "cell", "course"]), st.integers(0, 99), st.integers(0, 99), JUNK)
+
+
+@pytest.fixture(scope="module")
+def runner():
+    with Runner(SOLUTIONS / LESSON, Limits()) as runner:
+        yield runner
+
+
+@settings(max_examples=60, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+@given(damages=st.lists(DAMAGE, max_size=12), cut=st.sampled_from([None] * 9 + [777]))
+def test_no_damage_crashes_the_grader(damages, cut, lesson03, runner, tmp_path):
+    notebook = lesson03.solved()
+    cells = notebook["cells"]
+    for kind, first, second, junk in damages:
+        first, second = first % len(cells), second % len(cells)
+        if kind in ("delete", "move"):
+            moved = cells.pop(first)
+            cells[second:second] = [moved] * (kind == "move")
+        elif kind == "copy":
+            cells.insert(second, deepcopy(cells[first]))
+        elif kind == "course":
+            notebook["metadata"]["course"] = junk
+        elif kind == "cell" or not isinstance(cells[first], dict):
+            cells[first] = junk
+        else:
+            cells[first][kind] = junk
+    (tmp_path / LESSON).mkdir(exist_ok=True)
+    (tmp_path / LESSON / f"{LESSON}.ipynb").write_bytes(json.dumps(notebook).encode()[:cut])
+    result, graded = mark(tmp_path / LESSON, Recogniser(SOLUTIONS, lesson03.template), runner)
+    nbformat.validate(graded)
+    assert (result.status == "unreadable") == bool(cut)
+    assert cut or len(result.marks.scores) == 6
