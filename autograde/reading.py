@@ -61,7 +61,7 @@ def parse(data: bytes) -> Saved:
         form = encoding + " + BOM" * bool(mark)
         saved.notes.append((f"{form} 인코딩으로 읽었습니다", f"read as {form}"))
     if _dict(metadata.get("kernelspec")).get("name", "python3") != "python3":
-        saved.notes.append(("다른 커널로 저장되어 강의의 커널로 실행했습니다", "saved for another kernel; run with the course's"))
+        saved.notes.append(("다른 커널로 저장되어 강좌의 커널로 실행했습니다", "saved for another kernel; run with the course's"))
     return saved
 
 

@@ -20,7 +20,7 @@ class Work:
         if self.settings.get("format", FORMAT) != FORMAT:
             raise CourseError(
                 say(
-                    f"{self.root} 폴더는 더 새로운 버전의 강의로 만든 것입니다. 강의를 최신 버전으로 받으세요.",
+                    f"{self.root} 폴더는 더 새로운 버전의 강좌로 만든 것입니다. 강좌를 최신 버전으로 받으세요.",
                     f"{self.root} was made by a newer version of the course. Get the newest version.",
                 )
             )

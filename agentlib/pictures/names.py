@@ -19,9 +19,9 @@ def show_names(**names: Any) -> None:
     text = _as_text(boxes)
     shapes = "".join(_draw(box, places) for box in boxes)
     show(
-        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="{escape(text)}" '
+        f'<div style="overflow-x:auto"><svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="{escape(text)}" '
         f'viewBox="0 0 {width:.0f} {height:.0f}" width="{width:.0f}" fill="currentColor" '
-        f'style="max-width:100%;height:auto;font-size:12px;{MONOSPACE}">{shapes}</svg>',
+        f'style="max-width:100%;min-width:{0.75 * width:.0f}px;height:auto;font-size:12px;{MONOSPACE}">{shapes}</svg></div>',
         text,
     )
 
