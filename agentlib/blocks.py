@@ -19,13 +19,9 @@ def plain(value: Any) -> Any:
 def blocks_of(content: Any) -> list[Json]:
     """Content as a list of blocks. A string is short for one text block."""
     if isinstance(content, list):
-        return [
-            block if isinstance(block, dict) else {"type": "text", "text": str(block)} for block in content
-        ]
+        return [block if isinstance(block, dict) else {"type": "text", "text": str(block)} for block in content]
     return [{"type": "text", "text": str(content)}] if content else []
 
 
 def text_in(content: Any) -> str:
-    return "\n".join(
-        str(block.get("text", "")) for block in blocks_of(content) if block.get("type") == "text"
-    )
+    return "\n".join(str(block.get("text", "")) for block in blocks_of(content) if block.get("type") == "text")

@@ -48,14 +48,10 @@ def sent_requests(client: Any) -> list[Json]:
     return [json.loads(body) for body in _bodies[client._client]]
 
 
-def _connect(
-    script: Script | None, live: bool | None, window: int, max_retries: int, asynchronous: bool
-) -> Any:
+def _connect(script: Script | None, live: bool | None, window: int, max_retries: int, asynchronous: bool) -> Any:
     needs_simulation = script is not None or window != CONTEXT_WINDOW
     if live and needs_simulation:
-        raise ValueError(
-            "The real API takes no script or context_window. Leave them out, or leave out live=True."
-        )
+        raise ValueError("The real API takes no script or context_window. Leave them out, or leave out live=True.")
     if live is None:
         live = started_live() and not needs_simulation
     options = {"max_retries": max_retries}

@@ -42,10 +42,7 @@ def connect_live(asynchronous: bool, options: dict[str, Any]) -> Any:
 def _ask_for_key() -> str:
     global _typed_key
     try:
-        key = (
-            _typed_key
-            or getpass.getpass(say("API 키(화면에 보이지 않습니다): ", "API key (hidden): ")).strip()
-        )
+        key = _typed_key or getpass.getpass(say("API 키(화면에 보이지 않습니다): ", "API key (hidden): ")).strip()
     except (EOFError, NotImplementedError):  # The second is a kernel with nobody to ask.
         key = ""
     if not (key and key.isascii() and key.isprintable()):

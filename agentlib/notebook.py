@@ -40,9 +40,7 @@ def _after_cell(result: Any) -> None:
     undefined.cell_ended(result and (result.error_before_exec or result.error_in_exec), current_shell().user_ns)
 
 
-def _show_name_error(
-    shell: Any, kind: type, error: NameError, trace: TracebackType, tb_offset: Any = None
-) -> None:
+def _show_name_error(shell: Any, kind: type, error: NameError, trace: TracebackType, tb_offset: Any = None) -> None:
     frame, number = list(traceback.walk_tb(trace))[-1]
     if error.name and linecache.getline(frame.f_code.co_filename, number or 0).startswith("checks."):
         failure = undefined.why_undefined(error.name)

@@ -64,9 +64,7 @@ def show_live() -> None:
         f"Live · {meter.model} · {meter.tokens:,} tokens so far · cost/cap {figures}",
     )
     if meter.model not in PRICES:
-        text += say(
-            " (가격을 몰라 아는 것 중 가장 비싼 값으로 계산)", " (price unknown: the dearest known is used)"
-        )
+        text += say(" (가격을 몰라 아는 것 중 가장 비싼 값으로 계산)", " (price unknown: the dearest known is used)")
     if current_shell():
         _show_line(text, ORANGE)
     else:

@@ -8,9 +8,9 @@ import sys
 import tempfile
 from pathlib import Path
 
+from nbformat import ValidationError
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
-from nbformat import ValidationError
 from nbgrader.preprocessors import CheckCellMetadata, ClearOutput, ClearSolutions, ComputeChecksums, LockCells
 from traitlets.config import Config
 

@@ -38,10 +38,14 @@ class Classroom:
             raise CourseError("This is not a class folder. Change into one, or make one with: course class DIR")
         self.root = root
         try:
-            self.config: Config = PyFileConfigLoader("nbgrader_config.py", str(root), log=logging.getLogger()).load_config()
+            self.config: Config = PyFileConfigLoader(
+                "nbgrader_config.py", str(root), log=logging.getLogger()
+            ).load_config()
             self.limits = Limits(**self.config.get("Limits", {}))
         except Exception as error:
-            raise CourseError(f"{root / 'nbgrader_config.py'} has an error ({error}). Correct it and try again.") from error
+            raise CourseError(
+                f"{root / 'nbgrader_config.py'} has an error ({error}). Correct it and try again."
+            ) from error
         folders = self.config.CourseDirectory
         self.source, self.submitted, self.autograded = (
             root / folders.get(f"{name}_directory", name) for name in ("source", "submitted", "autograded")
@@ -62,7 +66,9 @@ class Classroom:
             with FileLock(self.records / "lock", timeout=0):
                 yield
         except Timeout:
-            raise CourseError("Another `course` command is at work in this class folder. Try again when it ends.") from None
+            raise CourseError(
+                "Another `course` command is at work in this class folder. Try again when it ends."
+            ) from None
 
 
 def is_class_folder(folder: Path) -> bool:

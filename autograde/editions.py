@@ -8,10 +8,8 @@ from traitlets import Enum
 
 from agentlib.languages import LANGUAGES
 from autograde import CourseError
-from autograde.cells import COURSE_PREFIX, LANGUAGE_LINE, fingerprint, notebook_of
-from autograde.cells import grade_id, is_answer, is_test
+from autograde.cells import COURSE_PREFIX, LANGUAGE_LINE, fingerprint, grade_id, is_answer, is_test, notebook_of
 from autograde.lesson import HALVES, exercises
-
 
 
 class MakeEdition(NbGraderPreprocessor):
@@ -38,9 +36,7 @@ class MakeEdition(NbGraderPreprocessor):
     def _half(self, source: str) -> str:
         halves = HALVES.fullmatch(source)
         if not halves or not all(half.strip() for half in halves.groups()):
-            raise CourseError(
-                f"The cell that begins {source[:40]!r} needs a <!-- ko --> and an <!-- en --> half."
-            )
+            raise CourseError(f"The cell that begins {source[:40]!r} needs a <!-- ko --> and an <!-- en --> half.")
         return halves[self.language].strip()
 
 
@@ -51,8 +47,6 @@ class Release(NbGraderPreprocessor):
         marker = re.search(r"(?im)^\s*#+\s*(BEG|END\b|.*HIDDEN\s*TEST).*", cell.source)
         hidden_call = is_test(cell) and re.search(r"\w=[^=]", cell.source)
         if cell.cell_type == "code" and (marker or hidden_call):
-            raise CourseError(
-                f"Cell {cell.id} would show students a solution or a hidden test. Check its markers."
-            )
+            raise CourseError(f"Cell {cell.id} would show students a solution or a hidden test. Check its markers.")
         cell.metadata.released = fingerprint(cell.source)
         return cell, resources

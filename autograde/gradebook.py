@@ -56,7 +56,9 @@ class Book:
             self._notebook = self._gradebook.find_notebook(lesson, lesson)
         except api.MissingEntry:
             self._gradebook.close()
-            raise CourseError(f"{lesson} is not in the gradebook. Run: nbgrader generate_assignment {lesson} --force") from None
+            raise CourseError(
+                f"{lesson} is not in the gradebook. Run: nbgrader generate_assignment {lesson} --force"
+            ) from None
 
     def __enter__(self) -> "Book":
         return self
@@ -64,7 +66,9 @@ class Book:
     def __exit__(self, kind: object, error: object, trace: object) -> None:
         self._gradebook.close()
         if isinstance(error, OperationalError):
-            raise CourseError(f"The gradebook could not be used ({error.orig}). Close other programs that have it open.")
+            raise CourseError(
+                f"The gradebook could not be used ({error.orig}). Close other programs that have it open."
+            )
 
     @property
     def points(self) -> dict[str, float]:
@@ -83,7 +87,9 @@ class Book:
             if due and row.timestamp:
                 standing.seconds_late = max(0, (row.timestamp - due - (row.extension or timedelta())).total_seconds())
         grade = api.Grade
-        for student, cell, _, automatic, by_hand, extra in self._rows(grade, grade.auto_score, grade.manual_score, grade.extra_credit):
+        for student, cell, _, automatic, by_hand, extra in self._rows(
+            grade, grade.auto_score, grade.manual_score, grade.extra_credit
+        ):
             score = automatic if by_hand is None else by_hand
             if score is None:
                 standings[student].unmarked += 1
@@ -98,7 +104,10 @@ class Book:
         notebooks = self._add_submissions(marks)
         graded = {cell.name: cell.id for cell in self._notebook.grade_cells}
         answered = {cell.name: cell.id for cell in self._notebook.solution_cells}
-        old_grades = {(student, cell): (id, by_hand) for student, cell, id, by_hand in self._rows(api.Grade, api.Grade.manual_score)}
+        old_grades = {
+            (student, cell): (id, by_hand)
+            for student, cell, id, by_hand in self._rows(api.Grade, api.Grade.manual_score)
+        }
         old_comments = {(student, cell): id for student, cell, id in self._rows(api.Comment)}
         grades, comments = [], []
         for student, notebook_id in notebooks.items():
@@ -110,7 +119,14 @@ class Book:
                 grades.append({"id": id, "cell_id": cell_id, "notebook_id": notebook_id, **values})
             for name, cell_id in answered.items():
                 comment = "No response." if name in marks[student].unanswered else None
-                comments.append({"id": old_comments.get((student, name)), "cell_id": cell_id, "notebook_id": notebook_id, "auto_comment": comment})
+                comments.append(
+                    {
+                        "id": old_comments.get((student, name)),
+                        "cell_id": cell_id,
+                        "notebook_id": notebook_id,
+                        "auto_comment": comment,
+                    }
+                )
         self._write(api.Grade, grades)
         self._write(api.Comment, comments)
         self._apply_penalties(notebooks)
@@ -126,7 +142,9 @@ class Book:
         """The student, the cell's name, the row's id and `columns`, for each grade or comment of this lesson."""
         query = select(api.SubmittedAssignment.student_id, api.BaseCell.name, table.id, *columns).select_from(table)
         query = query.join(api.BaseCell, api.BaseCell.id == table.cell_id)
-        query = query.join(api.SubmittedNotebook, api.SubmittedNotebook.id == table.notebook_id).join(api.SubmittedAssignment)
+        query = query.join(api.SubmittedNotebook, api.SubmittedNotebook.id == table.notebook_id).join(
+            api.SubmittedAssignment
+        )
         return self._db.execute(query.where(api.SubmittedNotebook.notebook_id == self._notebook.id)).all()
 
     def _write(self, table: Any, rows: list[dict[str, Any]]) -> None:
@@ -165,7 +183,11 @@ class Book:
         self._db.expire(notebook)
 
     def _remove(self, cell: Any) -> None:
-        for table, by_hand in [(api.Grade, api.Grade.manual_score), (api.Grade, api.Grade.extra_credit), (api.Comment, api.Comment.manual_comment)]:
+        for table, by_hand in [
+            (api.Grade, api.Grade.manual_score),
+            (api.Grade, api.Grade.extra_credit),
+            (api.Comment, api.Comment.manual_comment),
+        ]:
             if self._db.scalar(select(table.id).where(table.cell_id == cell.id, by_hand.is_not(None))):
                 raise CourseError(f"{cell.name} has marks given by hand, but is gone from source/. Put the cell back.")
         for table in (api.Grade, api.Comment):
@@ -218,7 +240,9 @@ class Book:
             if student in notebooks and standing.seconds_late and standing.total is not None:
                 penalty = plugin.late_submission_penalty(student, standing.total, standing.seconds_late)
                 if penalty is not None:
-                    rows.append({"id": notebooks[student], "late_submission_penalty": min(max(penalty, 0), standing.total)})
+                    rows.append(
+                        {"id": notebooks[student], "late_submission_penalty": min(max(penalty, 0), standing.total)}
+                    )
         self._write(api.SubmittedNotebook, rows)
 
 

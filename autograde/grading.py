@@ -50,7 +50,9 @@ class Grading:
         return self.after[student].total if has_score and student in self.after else None
 
 
-def grade(classroom: Classroom, lesson: str, download: Path | None, roster: Path | None, runner: Runner, jobs: int) -> Grading:
+def grade(
+    classroom: Classroom, lesson: str, download: Path | None, roster: Path | None, runner: Runner, jobs: int
+) -> Grading:
     """Nothing in the gradebook or in autograded/ changes until every notebook has run."""
     grading = Grading(classroom, lesson)
     template = graded_template(classroom.source, lesson, classroom.language)
@@ -63,7 +65,9 @@ def grade(classroom: Classroom, lesson: str, download: Path | None, roster: Path
         grading.unmatched += take_in(classroom, recogniser, download, enrolled if has_roster else [])
     folders = {path.parent.name: path for path in sorted(classroom.submitted.glob(f"*/{lesson}")) if path.is_dir()}
     if not folders and not download:
-        raise CourseError(f"Nothing is in submitted/ for {lesson}. Name a download: course grade {lesson[:2]} DOWNLOAD --roster FILE")
+        raise CourseError(
+            f"Nothing is in submitted/ for {lesson}. Name a download: course grade {lesson[:2]} DOWNLOAD --roster FILE"
+        )
     grading.students = {id: Student(id) for id in folders} | {student.id: student for student in enrolled}
     grading.lap("reading")
     staging = classroom.records / "staging"
@@ -73,7 +77,9 @@ def grade(classroom: Classroom, lesson: str, download: Path | None, roster: Path
     grading.lap("running")
     with Book(classroom, lesson) as book:
         grading.before = book.standings()
-        book.store(template, list(grading.students.values()), {id: result.marks for id, result in grading.results.items()})
+        book.store(
+            template, list(grading.students.values()), {id: result.marks for id, result in grading.results.items()}
+        )
         grading.after, grading.max_score = book.standings(), sum(book.points.values())
     grading.lap("gradebook")
     _publish(grading, folders, staging)
@@ -101,7 +107,9 @@ def _enrolled(grading: Grading, roster: Path | None, book: Book) -> tuple[list[S
     return students, any(student.name for student in students) or bool(saved_roster(grading.classroom))
 
 
-def _mark_all(grading: Grading, folders: dict[str, Path], recogniser: Recogniser, runner: Runner, jobs: int, staging: Path) -> None:
+def _mark_all(
+    grading: Grading, folders: dict[str, Path], recogniser: Recogniser, runner: Runner, jobs: int, staging: Path
+) -> None:
     def mark_one(student: str) -> Result:
         try:
             result, notebook = mark(folders[student], recogniser, runner)
@@ -146,9 +154,21 @@ def _write_sheet(grading: Grading) -> None:
             notes += [f"{standing.unmarked} to mark by hand"] * bool(standing.unmarked)
         late = "yes" if result.late or standing.seconds_late else ""
         score = "" if total is None else f"{total:g}"
-        sheet.writerow([as_text(id), as_text(student.name), result.status, score, f"{grading.max_score:g}", late, as_text("; ".join(notes))])
+        sheet.writerow(
+            [
+                as_text(id),
+                as_text(student.name),
+                result.status,
+                score,
+                f"{grading.max_score:g}",
+                late,
+                as_text("; ".join(notes)),
+            ]
+        )
     # Without the byte order mark, Korean Excel misreads the file.
-    files.write_whole(grading.classroom.grades / f"{grading.lesson}.csv", text.getvalue().encode("utf-8-sig", "replace"))
+    files.write_whole(
+        grading.classroom.grades / f"{grading.lesson}.csv", text.getvalue().encode("utf-8-sig", "replace")
+    )
 
 
 def summary(grading: Grading, runner: Runner) -> str:
@@ -171,11 +191,16 @@ def summary(grading: Grading, runner: Runner) -> str:
     changed = [
         f"  {who(id)}: {number(grading.before[id].total)} → {number(grading.after[id].total)}"
         for id, _ in results
-        if id in grading.before and (grading.before[id].scores, grading.before[id].total) != (grading.after[id].scores, grading.after[id].total)
+        if id in grading.before
+        and (grading.before[id].scores, grading.before[id].total) != (grading.after[id].scores, grading.after[id].total)
     ]
-    lines += [f"Scores changed ({len(changed)}):", *changed] if changed else ["No score changed."] * bool(grading.before)
+    lines += (
+        [f"Scores changed ({len(changed)}):", *changed] if changed else ["No score changed."] * bool(grading.before)
+    )
     if unmarked := sum(grading.after[id].unmarked for id, _ in results if grading.total(id) is not None):
-        lines.append(f"{unmarked} written answer(s) wait for a mark: run `jupyter lab` here, then Nbgrader → Formgrader.")
+        lines.append(
+            f"{unmarked} written answer(s) wait for a mark: run `jupyter lab` here, then Nbgrader → Formgrader."
+        )
     counts = Counter(result.status for _, result in results)
     tally = ", ".join(f"{counts[status]} {status}" for status in reversed(STATUSES) if counts[status])
     lines.append(f"{grading.lesson}: {tally or 'no submissions'}. The sheet is grades/{grading.lesson}.csv.")

@@ -57,7 +57,9 @@ def _examine(item: Item, label: Label, recogniser: Recogniser) -> Candidate:
         return Candidate(item, label, str(reason))
     template = recogniser.template
     found = lay_out(saved, template).found
-    answers = [found[key]["source"] for key in template.tests if key in found and not is_blank(found[key], key, template)]
+    answers = [
+        found[key]["source"] for key in template.tests if key in found and not is_blank(found[key], key, template)
+    ]
     content = hashlib.sha256(repr(answers).encode()).hexdigest()
     return Candidate(item, label, "", len(answers), content, str(saved.course.get("student", ""))[:64])
 
@@ -68,12 +70,21 @@ def _choose(candidates: list[Candidate]) -> tuple[Candidate, list[str]]:
     attempt = [candidate for candidate in candidates if candidate.label.time == latest]
     readable = [candidate for candidate in attempt if not candidate.problem]
     if not readable:
-        chosen = max(attempt, key=lambda candidate: (".ipynb" in candidate.item.name.lower(), not candidate.item.name.endswith(".py")))
+        chosen = max(
+            attempt,
+            key=lambda candidate: (".ipynb" in candidate.item.name.lower(), not candidate.item.name.endswith(".py")),
+        )
         earlier = any(not candidate.problem for candidate in candidates)
         return chosen, ["an earlier attempt can be read"] * earlier
     chosen = max(readable, key=lambda candidate: (candidate.label.upload, candidate.answers))
-    rivals = [c.item.name for c in readable if c.label.upload == chosen.label.upload and c.answers and c.content != chosen.content]
-    return chosen, [f"several notebooks: graded {chosen.item.name}, which has the most answers, not {name}" for name in rivals]
+    rivals = [
+        c.item.name
+        for c in readable
+        if c.label.upload == chosen.label.upload and c.answers and c.content != chosen.content
+    ]
+    return chosen, [
+        f"several notebooks: graded {chosen.item.name}, which has the most answers, not {name}" for name in rivals
+    ]
 
 
 def _file_away(classroom: Classroom, lesson: str, student: str, candidates: list[Candidate], matcher: Matcher) -> None:
@@ -91,7 +102,9 @@ def _file_away(classroom: Classroom, lesson: str, student: str, candidates: list
         data = chosen.item.path.read_bytes()
     old = target.read_bytes() if target.exists() else None
     if old and old != data:
-        write_whole(classroom.root / "replaced" / student / lesson / f"{hashlib.sha256(old).hexdigest()[:12]}.ipynb", old)
+        write_whole(
+            classroom.root / "replaced" / student / lesson / f"{hashlib.sha256(old).hexdigest()[:12]}.ipynb", old
+        )
     if old != data:
         write_whole(target, data)
     if time:
@@ -112,6 +125,8 @@ def origin_of(folder: Path) -> dict:
     """What the download said of the notebook in `folder`, unless the instructor has since put another there."""
     origin = read_record(folder / "origin.json", {})
     notebook = folder / f"{folder.name}.ipynb"
-    if origin and not (notebook.is_file() and hashlib.sha256(notebook.read_bytes()).hexdigest() == origin.get("digest")):
+    if origin and not (
+        notebook.is_file() and hashlib.sha256(notebook.read_bytes()).hexdigest() == origin.get("digest")
+    ):
         return {**origin, "problem": "", "doubts": [], "file": ""}
     return origin

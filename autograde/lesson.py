@@ -44,9 +44,7 @@ class Exercise:
     def is_code(self) -> bool:
         """False for an answer that is only a value or a choice."""
         kinds = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
-        return not self.is_written and any(
-            isinstance(node, kinds) for node in ast.walk(ast.parse(self.answer.source))
-        )
+        return not self.is_written and any(isinstance(node, kinds) for node in ast.walk(ast.parse(self.answer.source)))
 
     def of_kind(self, kind: str) -> list[Variant]:
         return [variant for variant in self.variants if variant.kind == kind]
@@ -60,9 +58,7 @@ def exercises(notebook: NotebookNode) -> list[Exercise]:
             found.append(Exercise(task, cell))
         elif is_test(cell):
             if not found or not grade_id(cell).startswith(f"{found[-1].id}_test"):
-                raise CourseError(
-                    f"Test {grade_id(cell)} follows no answer of its name. Name it <answer id>_test."
-                )
+                raise CourseError(f"Test {grade_id(cell)} follows no answer of its name. Name it <answer id>_test.")
             found[-1].tests.append(cell)
         elif cell.cell_type == "raw":
             heading = VARIANT.match(cell.source)
@@ -89,7 +85,12 @@ def find_lesson(folder: Path, name: str) -> str:
         if lesson == stem or (stem.isdigit() and lesson.startswith(f"{stem.zfill(2)}_")):
             return lesson
     choices = ", ".join(known) or "-"
-    raise CourseError(say(f"{name!r} 레슨은 없습니다. 이 중에서 고르세요: {choices}", f"There is no lesson {name!r}. Choose from: {choices}"))
+    raise CourseError(
+        say(
+            f"{name!r} 레슨은 없습니다. 이 중에서 고르세요: {choices}",
+            f"There is no lesson {name!r}. Choose from: {choices}",
+        )
+    )
 
 
 def notebook_path(folder: Path, lesson: str) -> Path:

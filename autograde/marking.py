@@ -7,8 +7,7 @@ from typing import Any
 import nbformat
 from nbgrader import utils
 
-from autograde.cells import Cell, grade_id, is_answer
-from autograde.cells import notebook_of
+from autograde.cells import Cell, grade_id, is_answer, notebook_of
 from autograde.gradebook import Marks
 from autograde.intake import origin_of
 from autograde.reading import Note, Saved, Unreadable
@@ -59,7 +58,9 @@ def mark(folder: Path, recogniser: Recogniser, runner: Runner) -> tuple[Result, 
 
 def _read(folder: Path, recogniser: Recogniser, origin: dict[str, Any], result: Result) -> Saved:
     expected = folder / f"{folder.name}.ipynb"
-    others = sorted(path for path in folder.rglob("*") if path.is_file() and path.name not in ("timestamp.txt", "origin.json"))
+    others = sorted(
+        path for path in folder.rglob("*") if path.is_file() and path.name not in ("timestamp.txt", "origin.json")
+    )
     others = [path for path in others if not any(part.startswith(".") for part in path.relative_to(folder).parts)]
     reasons, readable = [], []
     for path in [expected] if expected.is_file() else sorted(others, key=lambda path: path.suffix != ".ipynb")[:50]:

@@ -38,7 +38,9 @@ def inert(outputs: Any, remove: str = "") -> list[Output]:
     for output in outputs if isinstance(outputs, list) else []:
         match output:
             case {"output_type": "error", "ename": name, "evalue": value, "traceback": list(lines)}:
-                verdict = [error_output(_text(name, 100), _text(value, 2000), [_text(line, 2000) for line in lines[-100:]])]
+                verdict = [
+                    error_output(_text(name, 100), _text(value, 2000), [_text(line, 2000) for line in lines[-100:]])
+                ]
                 break
             case {"output_type": "execute_result", "data": {"text/plain": str(text)}}:
                 data = {"text/plain": _text(text, MOST_CHARACTERS)}

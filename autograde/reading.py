@@ -37,7 +37,9 @@ def read_saved(path: Path) -> Saved:
         with path.open("rb") as file:
             return parse(file.read(MOST_BYTES + 1))
     except OSError as error:
-        raise Unreadable(f"파일을 열 수 없습니다({error.strerror})", f"the file cannot be opened ({error.strerror})") from None
+        raise Unreadable(
+            f"파일을 열 수 없습니다({error.strerror})", f"the file cannot be opened ({error.strerror})"
+        ) from None
 
 
 def parse(data: bytes) -> Saved:
@@ -61,7 +63,9 @@ def parse(data: bytes) -> Saved:
         form = encoding + " + BOM" * bool(mark)
         saved.notes.append((f"{form} 인코딩으로 읽었습니다", f"read as {form}"))
     if _dict(metadata.get("kernelspec")).get("name", "python3") != "python3":
-        saved.notes.append(("다른 커널로 저장되어 강좌의 커널로 실행했습니다", "saved for another kernel; run with the course's"))
+        saved.notes.append(
+            ("다른 커널로 저장되어 강좌의 커널로 실행했습니다", "saved for another kernel; run with the course's")
+        )
     return saved
 
 

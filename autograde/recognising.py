@@ -22,7 +22,9 @@ class Recogniser:
             return saved
         signs = ids | {fingerprint(cell["source"]) for cell in saved.cells}
         signs |= {f"defines {name}" for cell in saved.cells for name in defined_names(cell["source"])}
-        scores = {other: len(signs & marks) + (other == saved.course.get("lesson")) for other, marks in self._signs.items()}
+        scores = {
+            other: len(signs & marks) + (other == saved.course.get("lesson")) for other, marks in self._signs.items()
+        }
         best = max(scores, key=lambda other: (scores[other], other == lesson))
         if not scores[best]:
             raise Unreadable("이 레슨의 내용이 없는 노트북입니다", f"it is a notebook, but holds nothing of {lesson}")
@@ -35,8 +37,14 @@ class Recogniser:
         """For each lesson, the ids, cells and names that point to it."""
         signs = {}
         for lesson in lesson_ids(self._source):
-            cells = [cell for cell in read_saved(notebook_path(self._source, lesson)).cells if cell["cell_type"] == "code"]
+            cells = [
+                cell for cell in read_saved(notebook_path(self._source, lesson)).cells if cell["cell_type"] == "code"
+            ]
             signs[lesson] = {grade_id(cell) for cell in cells if is_answer(cell) or is_test(cell)}
-            signs[lesson] |= {fingerprint(visible_part(cell["source"])) for cell in cells if "agentlib.setup" not in cell["source"]}
-            signs[lesson] |= {f"defines {name}" for cell in cells if is_answer(cell) for name in defined_names(cell["source"])}
+            signs[lesson] |= {
+                fingerprint(visible_part(cell["source"])) for cell in cells if "agentlib.setup" not in cell["source"]
+            }
+            signs[lesson] |= {
+                f"defines {name}" for cell in cells if is_answer(cell) for name in defined_names(cell["source"])
+            }
         return signs

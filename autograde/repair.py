@@ -55,8 +55,16 @@ def rebuild(layout: Layout, template: Template) -> list[Cell]:
             # A starter here could hide an answer that another cell defines.
             source = ""
         elif cell is not None and not template.is_untouched(cell, course_cell["id"]):
-            is_theirs = is_answer(course_cell) or (not grade_id(course_cell) and cell["cell_type"] == course_cell["cell_type"])
-            source = as_text(cell) if is_theirs and course_cell["cell_type"] == "markdown" else cell["source"] if is_theirs else source
+            is_theirs = is_answer(course_cell) or (
+                not grade_id(course_cell) and cell["cell_type"] == course_cell["cell_type"]
+            )
+            source = (
+                as_text(cell)
+                if is_theirs and course_cell["cell_type"] == "markdown"
+                else cell["source"]
+                if is_theirs
+                else source
+            )
         rebuilt += [{**course_cell, "source": source}, *map(_own, layout.own[course_cell["id"]])]
     return [{**cell, "id": cell["id"] or f"own-{index}"} for index, cell in enumerate(rebuilt)]
 
@@ -69,7 +77,14 @@ def as_text(cell: Cell) -> str:
 
 def _own(cell: Cell) -> Cell:
     if cell["cell_type"] == "code":
-        return {"id": "", "cell_type": "code", "source": cell["source"], "metadata": {}, "outputs": [], "execution_count": None}
+        return {
+            "id": "",
+            "cell_type": "code",
+            "source": cell["source"],
+            "metadata": {},
+            "outputs": [],
+            "execution_count": None,
+        }
     return {"id": "", "cell_type": "markdown", "source": as_text(cell), "metadata": {}}
 
 
@@ -103,17 +118,24 @@ def _recognise_answers(cells: list[Cell], ids: list[str], template: Template, la
         if not candidates:
             continue
         ids[candidates[-1]] = answer_id
-        layout.repairs.append((f"{answer_id}: 내용과 위치로 답을 찾았습니다", f"{answer_id}: answer found by content and position"))
+        layout.repairs.append(
+            (f"{answer_id}: 내용과 위치로 답을 찾았습니다", f"{answer_id}: answer found by content and position")
+        )
         if len({fingerprint(cells[index]["source"]) for index in candidates}) > 1:
             layout.doubts.append(
-                (f"{answer_id}: 답으로 보이는 셀이 여럿이라 마지막 것을 썼습니다", f"{answer_id}: several cells could be the answer; the last was used")
+                (
+                    f"{answer_id}: 답으로 보이는 셀이 여럿이라 마지막 것을 썼습니다",
+                    f"{answer_id}: several cells could be the answer; the last was used",
+                )
             )
 
 
 def _gap(ids: list[str], template: Template, answer_id: str) -> range:
     """The unrecognised cells that touch the answer's neighbour before it or after it."""
     position = template.position[answer_id]
-    before, after = ([cell["id"] for cell in template.cells[start : start + 1]] for start in (position - 1, position + 1))
+    before, after = (
+        [cell["id"] for cell in template.cells[start : start + 1]] for start in (position - 1, position + 1)
+    )
     known = [-1, *(index for index, course_id in enumerate(ids) if course_id), len(ids)]
     for start, end in zip(known, known[1:], strict=False):
         if (before and ids[max(start, 0) : start + 1] == before) or (after and ids[end : end + 1] == after):
@@ -134,7 +156,12 @@ def _choose_among_copies(cells: list[Cell], ids: list[str], template: Template, 
         chosen[course_id] = written[-1] if is_answer(course_cell) and written else indexes[0]
         if len(indexes) == 1 or not grade_id(course_cell):
             continue
-        layout.repairs.append((f"{course_id}: 복사본 {len(indexes)}개를 하나로 합쳤습니다", f"{course_id}: {len(indexes)} copies made one"))
+        layout.repairs.append(
+            (
+                f"{course_id}: 복사본 {len(indexes)}개를 하나로 합쳤습니다",
+                f"{course_id}: {len(indexes)} copies made one",
+            )
+        )
         kept = defined_names(cells[chosen[course_id]]["source"]) & template.names.get(course_id, set())
         for index in written:
             if index == chosen[course_id]:
@@ -155,7 +182,9 @@ def _note_damage(template: Template, layout: Layout) -> None:
     ]
     if restored:
         names = ", ".join(dict.fromkeys(restored))
-        layout.repairs.append((f"지워지거나 바뀐 셀을 복구했습니다: {names}", f"deleted or changed cells restored: {names}"))
+        layout.repairs.append(
+            (f"지워지거나 바뀐 셀을 복구했습니다: {names}", f"deleted or changed cells restored: {names}")
+        )
     order = [template.position[course_id] for course_id in layout.found]
     if order != sorted(order):
         layout.repairs.append(("셀을 원래 순서로 되돌렸습니다", "cells put back in the course's order"))
@@ -190,4 +219,6 @@ def _note_answer(answer: Cell, template: Template, layout: Layout) -> None:
     else:
         stray = any(defined_names(other["source"]) & template.names[answer_id] for other in elsewhere)
     if stray:
-        layout.doubts.append((f"{answer_id}: 답이 답 셀이 아닌 곳에 있는 것 같습니다", f"{answer_id}: the answer may be in another cell"))
+        layout.doubts.append(
+            (f"{answer_id}: 답이 답 셀이 아닌 곳에 있는 것 같습니다", f"{answer_id}: the answer may be in another cell")
+        )

@@ -53,7 +53,10 @@ def _section(classroom: Classroom, lesson: str) -> str:
     if not count:
         return ""
     middle, mean = statistics.median(totals), statistics.mean(totals)
-    overview = say(f"{count}명 · 중앙값 {middle:g} · 평균 {mean:.1f} · 만점 {top:g}", f"{count} students · median {middle:g} · mean {mean:.1f} · out of {top:g}")
+    overview = say(
+        f"{count}명 · 중앙값 {middle:g} · 평균 {mean:.1f} · 만점 {top:g}",
+        f"{count} students · median {middle:g} · mean {mean:.1f} · out of {top:g}",
+    )
     spread = Counter(int(total) for total in totals)
     order = [cell["id"] for cell in read_saved(classroom.source / lesson / f"{lesson}.ipynb").cells]
     passes = [
@@ -63,9 +66,13 @@ def _section(classroom: Classroom, lesson: str) -> str:
     tables = {
         say("가장 많이 한 실수", "Commonest mistakes"): _mistakes(classroom, lesson, list(standings)),
         say("문제별 통과율", "Pass rate per exercise"): passes,
-        say("점수 분포", "Spread of scores"): [(str(score), spread[score]) for score in range(max(int(top), *spread), -1, -1)],
+        say("점수 분포", "Spread of scores"): [
+            (str(score), spread[score]) for score in range(max(int(top), *spread), -1, -1)
+        ],
     }
-    return f"<h2>{escape(lesson)}</h2><p>{overview}</p>" + "".join(f"<h3>{heading}</h3>{_bars(rows, count)}" for heading, rows in tables.items())
+    return f"<h2>{escape(lesson)}</h2><p>{overview}</p>" + "".join(
+        f"<h3>{heading}</h3>{_bars(rows, count)}" for heading, rows in tables.items()
+    )
 
 
 def _mistakes(classroom: Classroom, lesson: str, students: list[str]) -> list[tuple[str, int]]:
@@ -90,7 +97,12 @@ def _mistakes(classroom: Classroom, lesson: str, students: list[str]) -> list[tu
     rows = []
     for name in sorted(made_by, key=lambda name: (-len(made_by[name]), name))[:MOST_MISTAKES]:
         text = max(wordings[name], key=lambda text: (language_of(text) == say("ko", "en"), wordings[name][text]))
-        rows.append((f"{escape(text)}<br><small>{escape(name)} · {escape(', '.join(sorted(places[name])))}</small>", len(made_by[name])))
+        rows.append(
+            (
+                f"{escape(text)}<br><small>{escape(name)} · {escape(', '.join(sorted(places[name])))}</small>",
+                len(made_by[name]),
+            )
+        )
     return rows
 
 
@@ -101,6 +113,7 @@ def _is_untouched(cell: dict) -> bool:
 
 def _bars(rows: list[tuple[str, int]], whole: int) -> str:
     body = "".join(
-        f'<tr><td>{label}<td><div class="bar" style="width:{part / whole:.0%}"></div><td>{part} · {part / whole:.0%}' for label, part in rows
+        f'<tr><td>{label}<td><div class="bar" style="width:{part / whole:.0%}"></div><td>{part} · {part / whole:.0%}'
+        for label, part in rows
     )
     return f"<table>{body}</table>" if rows else f"<p>{say('없습니다.', 'None.')}</p>"

@@ -4,6 +4,7 @@ import ast
 import asyncio
 import functools
 import io
+import subprocess
 import sys
 import traceback
 from contextlib import redirect_stderr, redirect_stdout
@@ -31,9 +32,7 @@ class Shell(InteractiveShell):
             self._loop.run_until_complete(self._run(source))
         self.execution_count += 1
         if self.room < 0:
-            self.outputs.append(
-                {"output_type": "stream", "name": "stdout", "text": "\n… (output cut short)\n"}
-            )
+            self.outputs.append({"output_type": "stream", "name": "stdout", "text": "\n… (output cut short)\n"})
         return self.outputs
 
     async def _run(self, source: str) -> None:
@@ -85,9 +84,7 @@ class Shell(InteractiveShell):
             lines = error._render_traceback_()
         else:
             trace = error.__traceback__
-            lines = "".join(
-                traceback.format_exception(type(error), error, trace and trace.tb_next, -8)
-            ).splitlines()
+            lines = "".join(traceback.format_exception(type(error), error, trace and trace.tb_next, -8)).splitlines()
         self.outputs.append(
             error_output(type(error).__name__, str(error)[:2000], [line[:2000] for line in lines[-200:]])
         )
@@ -102,6 +99,15 @@ class Shell(InteractiveShell):
 
     def show_usage_error(self, exc: Exception) -> None:
         self.outputs.append(error_output("UsageError", str(exc), [f"UsageError: {exc}"]))
+
+    def system(self, cmd: str) -> None:  # type: ignore[override]
+        """`!ls`, through a pipe: IPython's own way needs a terminal device, which confinement refuses."""
+        with subprocess.Popen(
+            self.var_expand(cmd, depth=1), shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        ) as process:
+            assert process.stdout
+            print(process.stdout.read(MOST_CHARACTERS).decode("utf-8", "replace"), end="")
+        self.user_ns["_exit_code"] = process.returncode
 
     def ask_exit(self) -> None:
         """`exit()` ends nothing, so the cells after it still run."""
@@ -173,9 +179,7 @@ class _Results(DisplayHook):
         self.shell.add({"output_type": "execute_result", **output}, len(str(format_dict)))
 
     def quiet(self) -> bool:
-        return (
-            self.semicolon_at_end_of_expression(self.exec_result.info.raw_cell) if self.exec_result else False
-        )
+        return self.semicolon_at_end_of_expression(self.exec_result.info.raw_cell) if self.exec_result else False
 
     def log_output(self, format_dict: Any) -> None:
         """No history is kept."""

@@ -13,8 +13,7 @@ from nbgrader.preprocessors import Execute, NbGraderPreprocessor
 from traitlets import Unicode
 
 from autograde.build import graded_template
-from autograde.cells import is_test, visible_part
-from autograde.cells import notebook_of
+from autograde.cells import is_test, notebook_of, visible_part
 from autograde.outputs import Output, error_output, first_error, inert, named_mistake, stream_output
 from autograde.reading import read_saved
 from autograde.repair import lay_out, rebuild
@@ -57,8 +56,15 @@ class RequireVerdicts(NbGraderPreprocessor):
     def preprocess_cell(self, cell: NotebookNode, resources: dict, index: int) -> tuple[NotebookNode, dict]:
         if cell.cell_type == "code":
             outputs = inert(list(cell.outputs))
-            if is_test(cell) and cell.source.startswith("checks.") and not first_error(outputs) and "✓" not in str(outputs):
-                outputs.append(error_output("CheckFailed", "[not_run] The check did not run.", ["✗ The check did not run."]))
+            if (
+                is_test(cell)
+                and cell.source.startswith("checks.")
+                and not first_error(outputs)
+                and "✓" not in str(outputs)
+            ):
+                outputs.append(
+                    error_output("CheckFailed", "[not_run] The check did not run.", ["✗ The check did not run."])
+                )
             cell.outputs = nbformat.from_dict(outputs)
         return cell, resources
 

@@ -15,13 +15,20 @@ from course.work import Work
 def model_answers(work: Work, lesson: str) -> list[str]:
     solutions = library.solutions()
     if not solutions or not notebook_path(solutions, lesson).is_file():
-        raise CourseError(say("이 사본에는 모범 답안이 없습니다. 담당 강사에게 문의하세요.", "This copy of the course has no model answers. Ask your instructor."))
+        raise CourseError(
+            say(
+                "이 사본에는 모범 답안이 없습니다. 담당 강사에게 문의하세요.",
+                "This copy of the course has no model answers. Ask your instructor.",
+            )
+        )
     left = progress_of(work, [lesson])[lesson].left
     lines = []
     for cell in filter(is_answer, read_saved(notebook_path(solutions, lesson)).cells):
         halves = HALVES.fullmatch(cell["source"])
         answer = halves[language()] if halves else re.sub(r"(?m)^ *### (BEGIN|END) SOLUTION\n?", "", cell["source"])
         if cell["id"] in left:
-            answer = say("먼저 직접 풀어 통과하고, 노트북을 저장하세요.", "Pass this one yourself first, and save the notebook.")
+            answer = say(
+                "먼저 직접 풀어 통과하고, 노트북을 저장하세요.", "Pass this one yourself first, and save the notebook."
+            )
         lines += [f"--- {cell['id']} ---", answer.strip(), ""]
     return lines or [say("이 레슨에는 채점할 문제가 없습니다.", "This lesson has no graded exercises.")]

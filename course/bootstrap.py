@@ -15,7 +15,10 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 LOG = VENV / "install.log"
 
 TEXTS = {
-    "installing": ("필요한 패키지를 설치합니다. 처음 한 번만 하며, 몇 분 걸립니다.", "Installing what the course needs. This happens once, and takes a few minutes."),
+    "installing": (
+        "필요한 패키지를 설치합니다. 처음 한 번만 하며, 몇 분 걸립니다.",
+        "Installing what the course needs. This happens once, and takes a few minutes.",
+    ),
     "unpacking": ("내려받은 패키지를 푸는 중입니다", "Unpacking the packages"),
     "no venv": (
         "파이썬 가상 환경을 만들지 못했습니다. 이 폴더에 쓸 수 있는지 확인하고(우분투라면 python3-venv를 설치하고) 다시 실행하세요.",
@@ -25,8 +28,14 @@ TEXTS = {
         f"설치하지 못했습니다. 인터넷 연결과 디스크 여유 공간을 확인하고 같은 명령을 다시 실행하세요. 자세한 내용: {LOG}",
         f"The installation failed. Check the internet connection and the free disk space, and run the same command again. Details: {LOG}",
     ),
-    "stopped": ("중단했습니다. 같은 명령을 다시 실행하면 이어서 합니다.", "Stopped. Run the same command again to go on."),
-    "no tests": ("학생용 사본에는 테스트가 없습니다. `python start.py`로 시작하세요.", "A student copy has no tests. Start it with `python start.py`."),
+    "stopped": (
+        "중단했습니다. 같은 명령을 다시 실행하면 이어서 합니다.",
+        "Stopped. Run the same command again to go on.",
+    ),
+    "no tests": (
+        "학생용 사본에는 테스트가 없습니다. `python start.py`로 시작하세요.",
+        "A student copy has no tests. Start it with `python start.py`.",
+    ),
 }
 
 

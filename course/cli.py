@@ -29,14 +29,20 @@ def make_parser() -> argparse.ArgumentParser:
     status.add_argument("lesson", metavar="LESSON", nargs="?")
     status.add_argument("--json", action="store_true")
 
-    update = command("update", "student_commands.update", "bring in the newest edition, or the other language, keeping answers")
+    update = command(
+        "update", "student_commands.update", "bring in the newest edition, or the other language, keeping answers"
+    )
     update.add_argument("--lang", choices=LANGUAGES)
 
-    hand_in = command("hand-in", "student_commands.hand_in", "run a lesson from a clean start, and write the file to upload")
+    hand_in = command(
+        "hand-in", "student_commands.hand_in", "run a lesson from a clean start, and write the file to upload"
+    )
     hand_in.add_argument("lesson", metavar="LESSON")
     hand_in.add_argument("--student", metavar="NUMBER", help="your student number; asked for once, then remembered")
 
-    answer = command("answer", "student_commands.answer", "show the model answers to the exercises that you have passed")
+    answer = command(
+        "answer", "student_commands.answer", "show the model answers to the exercises that you have passed"
+    )
     answer.add_argument("lesson", metavar="LESSON")
 
     new_class = command("class", "instructor_commands.new_class", "make an nbgrader course folder")
@@ -45,13 +51,17 @@ def make_parser() -> argparse.ArgumentParser:
     new_class.add_argument("--lang", choices=LANGUAGES, help="of release/ and the report; both editions are graded")
     new_class.add_argument("--sample", action="store_true", help="add an invented class's download, to practise on")
 
-    grade = command("grade", "instructor_commands.grade", "in a class folder: grade a download, or what is in submitted/")
+    grade = command(
+        "grade", "instructor_commands.grade", "in a class folder: grade a download, or what is in submitted/"
+    )
     grade.add_argument("lesson", metavar="LESSON")
     grade.add_argument("download", metavar="DOWNLOAD", nargs="?", type=Path, help="a zip or a folder")
     grade.add_argument("--roster", metavar="FILE", type=Path, help="CSV or .xlsx; remembered for next time")
     grade.add_argument("--jobs", type=int, help="notebooks at a time; default: one per core")
     grade.add_argument("--seconds", type=float, help="processor time for one check; default: 3")
-    grade.add_argument("--kernels", action="store_true", help="use real kernels, as on Windows: slower, and not confined")
+    grade.add_argument(
+        "--kernels", action="store_true", help="use real kernels, as on Windows: slower, and not confined"
+    )
 
     export = command("export", "instructor_commands.export", "fill in the grade sheet that an LMS gave out")
     export.add_argument("lesson", metavar="LESSON")
@@ -82,9 +92,18 @@ def main(arguments: list[str] | None = None) -> int:
     except CourseError as error:
         print(error, file=sys.stderr)
     except OSError as error:
-        advice = say("경로와 권한, 디스크 여유 공간을 확인하고, 그 파일을 연 프로그램을 닫으세요.", "Check the path, its permissions and the free disk space, and close any program that has it open.")
+        advice = say(
+            "경로와 권한, 디스크 여유 공간을 확인하고, 그 파일을 연 프로그램을 닫으세요.",
+            "Check the path, its permissions and the free disk space, and close any program that has it open.",
+        )
         print(f"{error.filename2 or error.filename or ''}: {error.strerror or error}. {advice}", file=sys.stderr)
     except KeyboardInterrupt:
-        print(say("중단했습니다. 잃은 것은 없으니 다시 실행하면 됩니다.", "Stopped. Nothing is lost: run it again when you like."), file=sys.stderr)
+        print(
+            say(
+                "중단했습니다. 잃은 것은 없으니 다시 실행하면 됩니다.",
+                "Stopped. Nothing is lost: run it again when you like.",
+            ),
+            file=sys.stderr,
+        )
         return 130
     return 1

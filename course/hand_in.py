@@ -18,11 +18,18 @@ from course.work import Work
 def hand_in(work: Work, lesson: str, number: str | None) -> list[str]:
     template = library.released(lesson, language())
     if not template.answers:
-        raise CourseError(say(f"{lesson}에는 채점할 문제가 없습니다. 다른 레슨을 고르세요.", f"{lesson} has nothing to grade. Choose another lesson."))
+        raise CourseError(
+            say(
+                f"{lesson}에는 채점할 문제가 없습니다. 다른 레슨을 고르세요.",
+                f"{lesson} has nothing to grade. Choose another lesson.",
+            )
+        )
     try:
         saved = read_saved(work.notebook(lesson))
     except Unreadable as reason:
-        raise CourseError(f"{lesson}: {say(*reason.note)}. " + say("`course update`로 복구하세요.", "`course update` restores it.")) from None
+        raise CourseError(
+            f"{lesson}: {say(*reason.note)}. " + say("`course update`로 복구하세요.", "`course update` restores it.")
+        ) from None
     number = _student_number(work, number)
     layout = lay_out(saved, template)
     progress = run_checks(template, layout)
@@ -32,7 +39,13 @@ def hand_in(work: Work, lesson: str, number: str | None) -> list[str]:
         if state == "failed":
             lines.append(f"✗ {name}: " + failed[0][1]["evalue"].partition("\n")[0].split("] ", 1)[-1])
         else:
-            lines.append({"passed": f"✓ {name}", "written": f"✎ {name}", "not_attempted": f"○ {name}: " + say("풀지 않았습니다", "not attempted")}[state])
+            lines.append(
+                {
+                    "passed": f"✓ {name}",
+                    "written": f"✎ {name}",
+                    "not_attempted": f"○ {name}: " + say("풀지 않았습니다", "not attempted"),
+                }[state]
+            )
         if any(_passed_on_screen(layout.found.get(test, {})) for test, _ in failed):
             lines.append(
                 say(
@@ -69,6 +82,11 @@ def _student_number(work: Work, given: str | None) -> str:
             number = ""
     number = unicodedata.normalize("NFKC", str(number or "")).strip()
     if not is_safe_id(number):
-        raise CourseError(say("학번이 필요합니다. 글자와 숫자로 --student 20260001처럼 주세요.", "A student number is needed. Give it in letters and digits, as in --student 20260001."))
+        raise CourseError(
+            say(
+                "학번이 필요합니다. 글자와 숫자로 --student 20260001처럼 주세요.",
+                "A student number is needed. Give it in letters and digits, as in --student 20260001.",
+            )
+        )
     work.remember(student=number)
     return number

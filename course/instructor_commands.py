@@ -35,7 +35,9 @@ def grade(options: Namespace) -> int:
         raise CourseError(f"--jobs is {jobs}. Give a number from 1 to 256.")
     limits = classroom.limits
     if options.seconds is not None:
-        limits = replace(limits, check_seconds=options.seconds, cell_seconds=options.seconds + 2, sleep_seconds=options.seconds + 5)
+        limits = replace(
+            limits, check_seconds=options.seconds, cell_seconds=options.seconds + 2, sleep_seconds=options.seconds + 5
+        )
     private = tuple(filter(None, [classroom.root, options.download, options.roster, library.solutions()]))
     with classroom.locked(), Runner(classroom.source / lesson, limits, jobs, options.kernels, private) as runner:
         # The worker warms up while nbgrader loads.
@@ -78,7 +80,9 @@ def build(options: Namespace) -> int:
 
     solutions = _solutions()
     lessons = [find_lesson(solutions, options.lesson)] if options.lesson else lesson_ids(solutions)
-    stale = build(solutions, solutions.with_name("notebooks"), lessons, whole=not options.lesson, write=not options.check)
+    stale = build(
+        solutions, solutions.with_name("notebooks"), lessons, whole=not options.lesson, write=not options.check
+    )
     if options.check and stale:
         raise CourseError(f"notebooks/ is stale ({', '.join(path.as_posix() for path in stale)}). Run: course build")
     print(f"{len(stale)} file(s) rebuilt." if stale else "notebooks/ is up to date.")
@@ -88,5 +92,7 @@ def build(options: Namespace) -> int:
 def _solutions() -> Path:
     solutions = library.solutions()
     if solutions is None:
-        raise CourseError("There is no solutions folder here. Run this in a full checkout, or give `course class` one with --from.")
+        raise CourseError(
+            "There is no solutions folder here. Run this in a full checkout, or give `course class` one with --from."
+        )
     return solutions

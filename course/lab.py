@@ -15,10 +15,15 @@ def open_lab(work: Work, lesson: str, language: str, live: bool) -> int:
     if work.settings.get("lab_language") != language:
         locale = {"locale": "ko_KR" if language == "ko" else "en"}
         files.write_whole(settings / "translation-extension" / "plugin.jupyterlab-settings", files.as_json(locale))
-        files.write_whole(settings / "apputils-extension" / "notification.jupyterlab-settings", files.as_json({"fetchNews": "false", "checkForUpdates": False}))
+        files.write_whole(
+            settings / "apputils-extension" / "notification.jupyterlab-settings",
+            files.as_json({"fetchNews": "false", "checkForUpdates": False}),
+        )
         work.remember(lab_language=language)
     # nbgrader's panels and its Validate button are for instructors.
-    files.write_whole(home / "labconfig" / "page_config.json", files.as_json({"disabledExtensions": {"@jupyter/nbgrader": True}}))
+    files.write_whole(
+        home / "labconfig" / "page_config.json", files.as_json({"disabledExtensions": {"@jupyter/nbgrader": True}})
+    )
     environment = {
         **os.environ,
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]),

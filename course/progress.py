@@ -47,7 +47,9 @@ def progress_of(work: Work, lessons: list[str]) -> dict[str, Progress]:
 
 
 def run_checks(template: Template, layout: Layout) -> Progress:
-    attempted = [name for name in template.tests if name in layout.found and not is_blank(layout.found[name], name, template)]
+    attempted = [
+        name for name in template.tests if name in layout.found and not is_blank(layout.found[name], name, template)
+    ]
     attempted += [name for name in template.tests if name not in layout.found or layout.own[name]]
     errors: dict[str, Output | None] = {}
     if any(template.tests[name] for name in attempted):
@@ -98,13 +100,17 @@ def _key(template: Template, saved: Saved) -> str:
 
 @functools.cache
 def _agentlib_digest() -> bytes:
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(Path(agentlib.__file__).parent.rglob("*.py")))).digest()
+    return hashlib.sha256(
+        b"".join(path.read_bytes() for path in sorted(Path(agentlib.__file__).parent.rglob("*.py")))
+    ).digest()
 
 
 def first_unfinished(progress: dict[str, Progress]) -> str | None:
     """A lesson with no exercises is finished once it, or any other, has been started."""
     anything_started = any(found.started for found in progress.values())
-    return next((lesson for lesson, found in progress.items() if found.left or not (found.states or anything_started)), None)
+    return next(
+        (lesson for lesson, found in progress.items() if found.left or not (found.states or anything_started)), None
+    )
 
 
 def overview(progress: dict[str, Progress]) -> str:
@@ -117,11 +123,18 @@ def overview(progress: dict[str, Progress]) -> str:
             remark = f"{found.problem}. " + say("`course update`로 복구하세요.", "`course update` restores it.")
         elif found.left and (found.started or len(progress) == 1):
             remark = say("남은 문제: ", "left: ") + ", ".join(found.left)
-        lines.append(f"{lesson:<19}{count:>5}  {' '.join(marks[state] for state in found.states.values()):<12} {remark}".rstrip())
+        lines.append(
+            f"{lesson:<19}{count:>5}  {' '.join(marks[state] for state in found.states.values()):<12} {remark}".rstrip()
+        )
     lines.append(say("\n✓ 통과  ✗ 틀림  ○ 안 풂  ✎ 서술형 작성함", "\n✓ passed  ✗ failed  ○ not attempted  ✎ written"))
     if upcoming := first_unfinished(progress):
         exercise = "".join(f" → {name}" for name in progress[upcoming].left[:1])
         lines.append(say("다음: ", "Next: ") + upcoming + exercise)
     else:
-        lines.append(say("모두 풀었습니다. 제출하려면: course hand-in 레슨", "All done. To hand a lesson in: course hand-in LESSON"))
+        lines.append(
+            say(
+                "모두 풀었습니다. 제출하려면: course hand-in 레슨",
+                "All done. To hand a lesson in: course hand-in LESSON",
+            )
+        )
     return "\n".join(lines)

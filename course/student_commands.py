@@ -18,24 +18,49 @@ def start(options: Namespace) -> int:
     work = Work(options.folder) if options.folder else existing_work() or Work(default)
     set_language(work.language or options.lang or language())
     if options.lang and options.lang != language():
-        print(say(f"이 폴더는 한국어판입니다. 답을 유지한 채 바꾸려면: course update --lang {options.lang}", f"This folder has the English edition. To switch and keep your answers: course update --lang {options.lang}"))
+        print(
+            say(
+                f"이 폴더는 한국어판입니다. 답을 유지한 채 바꾸려면: course update --lang {options.lang}",
+                f"This folder has the English edition. To switch and keep your answers: course update --lang {options.lang}",
+            )
+        )
     added = work.copy_missing(language())
     work.remember(language=language())
-    print(say(f"작업 폴더: {work.root} (새로 복사한 레슨 {added}개)", f"Your work is in {work.root} ({added} lessons newly copied)"))
+    print(
+        say(
+            f"작업 폴더: {work.root} (새로 복사한 레슨 {added}개)",
+            f"Your work is in {work.root} ({added} lessons newly copied)",
+        )
+    )
     lesson = first_unfinished(progress_of(work, library.lessons())) or library.lessons()[-1]
     print(say("다음: ", "Next: ") + lesson, flush=True)
     if options.no_open:
         return 0
     if options.live:
-        print(say("라이브 모드입니다. agentlib.client()가 실제 API를 쓰며 요금이 듭니다.", "Live mode: agentlib.client() uses the real API, which costs money."))
-    print(say("JupyterLab을 엽니다. 이 창은 열어 두고, 끝낼 때 Ctrl-C를 두 번 누르세요.", "Opening JupyterLab. Keep this window open, and press Ctrl-C twice to finish."), flush=True)
+        print(
+            say(
+                "라이브 모드입니다. agentlib.client()가 실제 API를 쓰며 요금이 듭니다.",
+                "Live mode: agentlib.client() uses the real API, which costs money.",
+            )
+        )
+    print(
+        say(
+            "JupyterLab을 엽니다. 이 창은 열어 두고, 끝낼 때 Ctrl-C를 두 번 누르세요.",
+            "Opening JupyterLab. Keep this window open, and press Ctrl-C twice to finish.",
+        ),
+        flush=True,
+    )
     return open_lab(work, lesson, language(), options.live)
 
 
 def status(options: Namespace) -> int:
     work = _work()
     progress = progress_of(work, [work.lesson(options.lesson)] if options.lesson else library.lessons())
-    print(json.dumps({lesson: found.states for lesson, found in progress.items()}, indent=1) if options.json else overview(progress))
+    print(
+        json.dumps({lesson: found.states for lesson, found in progress.items()}, indent=1)
+        if options.json
+        else overview(progress)
+    )
     return 0
 
 
@@ -67,6 +92,11 @@ def answer(options: Namespace) -> int:
 def _work() -> Work:
     work = existing_work()
     if work is None:
-        raise CourseError(say("작업 폴더를 찾지 못했습니다. 그 폴더로 이동하거나, 먼저 `course start`를 실행하세요.", "There is no work folder here. Change into yours, or run `course start` first."))
+        raise CourseError(
+            say(
+                "작업 폴더를 찾지 못했습니다. 그 폴더로 이동하거나, 먼저 `course start`를 실행하세요.",
+                "There is no work folder here. Change into yours, or run `course start` first.",
+            )
+        )
     set_language(work.language or language())
     return work

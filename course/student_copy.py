@@ -26,7 +26,9 @@ def make_student_copy(target: Path) -> None:
         copy.mkdir()
         for name in PUBLIC:
             if (PROJECT / name).is_dir():
-                shutil.copytree(PROJECT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__", ".*", "output"))
+                shutil.copytree(
+                    PROJECT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__", ".*", "output")
+                )
             else:
                 shutil.copy(PROJECT / name, copy / name)
         if target.exists():

@@ -37,7 +37,12 @@ def update(work: Work, language: str) -> list[str]:
     work.remember(language=language)
     if backups.exists():
         lines.append(say(f"바뀌기 전의 파일: {backups}", f"The files as they were: {backups}"))
-        lines.append(say("JupyterLab에 열려 있는 노트북은 저장하지 말고 닫았다가 다시 여세요.", "If a notebook is open in JupyterLab, close it without saving, and open it again."))
+        lines.append(
+            say(
+                "JupyterLab에 열려 있는 노트북은 저장하지 말고 닫았다가 다시 여세요.",
+                "If a notebook is open in JupyterLab, close it without saving, and open it again.",
+            )
+        )
     return lines or [say("이미 최신입니다.", "Everything is up to date.")]
 
 
@@ -47,7 +52,12 @@ def _merged(path: Path, fresh: Path, template: Template) -> tuple[bytes | None, 
         saved = read_saved(path)
     except Unreadable as reason:
         ko, en = reason.note
-        return fresh.read_bytes(), [say(f"{ko}. 새 노트북으로 바꾸고 원래 파일은 백업했습니다.", f"{en}. A fresh notebook replaces it; the old file is in the backup.")]
+        return fresh.read_bytes(), [
+            say(
+                f"{ko}. 새 노트북으로 바꾸고 원래 파일은 백업했습니다.",
+                f"{en}. A fresh notebook replaces it; the old file is in the backup.",
+            )
+        ]
     cells, notes = merge(saved, template)
     if _essence(cells) == _essence(saved.cells) and not saved.notes:
         return None, []
@@ -64,14 +74,21 @@ def merge(saved: Saved, template: Template) -> tuple[list[Cell], list[str]]:
         if theirs is None:
             cells.append(course_cell)
             if grade_id(course_cell):
-                notes.append(say(f"{course_id}: 없던 셀을 넣었습니다", f"{course_id}: this cell was not there, and is now"))
+                notes.append(
+                    say(f"{course_id}: 없던 셀을 넣었습니다", f"{course_id}: this cell was not there, and is now")
+                )
         elif is_blank(theirs, course_id, template):
             cells.append(_with_results(course_cell, theirs))
         elif is_answer(course_cell):
             cells.append(_with_results({**course_cell, "source": theirs["source"]}, theirs))
         else:
             cells += [course_cell, _set_aside(theirs, runs=not grade_id(course_cell) and _is_experiment(theirs))]
-            notes.append(say(f"{course_id}: 셀을 복구하고, 고쳐 쓴 내용은 바로 아래에 두었습니다", f"{course_id}: restored, with your version kept just below it"))
+            notes.append(
+                say(
+                    f"{course_id}: 셀을 복구하고, 고쳐 쓴 내용은 바로 아래에 두었습니다",
+                    f"{course_id}: restored, with your version kept just below it",
+                )
+            )
         cells += [_set_aside(copy, runs=False) for key, copy in layout.replaced_copies if key == course_id]
         cells += _own_cells(layout.own[course_id], notes)
     return _with_unique_ids(cells, template), notes
@@ -84,7 +101,12 @@ def _own_cells(cells: list[Cell], notes: list[str]) -> list[Cell]:
         if from_course and fingerprint(cell["source"]) == cell["metadata"].get("released"):
             continue  # An older edition's cell, which the student never changed.
         if is_answer(cell):
-            notes.append(say(f"{grade_id(cell)}: 이 답은 들어갈 자리가 없어 일반 셀로 남겼습니다", f"{grade_id(cell)}: this answer no longer has a place, and is kept as a cell of your own"))
+            notes.append(
+                say(
+                    f"{grade_id(cell)}: 이 답은 들어갈 자리가 없어 일반 셀로 남겼습니다",
+                    f"{grade_id(cell)}: this answer no longer has a place, and is kept as a cell of your own",
+                )
+            )
         kept.append({**cell, "id": "", "metadata": {}} if from_course else cell)
     return kept
 
@@ -95,7 +117,11 @@ def _is_experiment(cell: Cell) -> bool:
         ast.parse(cell["source"])
     except (SyntaxError, ValueError):
         return False
-    return cell["cell_type"] == "code" and not LANGUAGE_LINE.search(cell["source"]) and "import checks" not in cell["source"]
+    return (
+        cell["cell_type"] == "code"
+        and not LANGUAGE_LINE.search(cell["source"])
+        and "import checks" not in cell["source"]
+    )
 
 
 def _set_aside(cell: Cell, runs: bool) -> Cell:
@@ -103,12 +129,20 @@ def _set_aside(cell: Cell, runs: bool) -> Cell:
         return {**cell, "id": "", "metadata": {}}
     fence = "`" * max([2, *map(len, re.findall("`+", cell["source"]))]) + "`"
     source = f"{fence}python\n{cell['source']}\n{fence}" if cell["cell_type"] == "code" else cell["source"]
-    return {**{key: cell[key] for key in ["attachments"] if key in cell}, "id": "", "cell_type": "markdown", "metadata": {}, "source": source}
+    return {
+        **{key: cell[key] for key in ["attachments"] if key in cell},
+        "id": "",
+        "cell_type": "markdown",
+        "metadata": {},
+        "source": source,
+    }
 
 
 def _with_results(cell: Cell, theirs: Cell) -> Cell:
     unchanged = (cell["cell_type"], cell["source"]) == (theirs["cell_type"], theirs["source"])
-    return cell | {key: theirs[key] for key in ("outputs", "execution_count", "attachments") if unchanged and key in theirs}
+    return cell | {
+        key: theirs[key] for key in ("outputs", "execution_count", "attachments") if unchanged and key in theirs
+    }
 
 
 def _with_unique_ids(cells: list[Cell], template: Template) -> list[Cell]:
@@ -124,4 +158,13 @@ def _with_unique_ids(cells: list[Cell], template: Template) -> list[Cell]:
 
 
 def _essence(cells: list[Cell]) -> list[tuple]:
-    return [(cell["id"], cell["cell_type"], cell["source"], cell["metadata"].get("nbgrader"), cell["metadata"].get("released")) for cell in cells]
+    return [
+        (
+            cell["id"],
+            cell["cell_type"],
+            cell["source"],
+            cell["metadata"].get("nbgrader"),
+            cell["metadata"].get("released"),
+        )
+        for cell in cells
+    ]

@@ -61,7 +61,11 @@ class Work:
 
 def lesson_files(folder: Path) -> list[Path]:
     paths = (path for path in sorted(folder.rglob("*")) if path.is_file())
-    return [path for path in paths if not any(part.startswith((".", "__", "output")) for part in path.relative_to(folder).parts)]
+    return [
+        path
+        for path in paths
+        if not any(part.startswith((".", "__", "output")) for part in path.relative_to(folder).parts)
+    ]
 
 
 def existing_work() -> Work | None:

@@ -18,9 +18,7 @@ SOLUTIONS = Path(__file__).resolve().parents[1] / "solutions"
 def passes_by_rote(rehearsal, exercise):
     names = ", ".join(checked_names(exercise))
     visible = "\n".join(test.source.partition("### BEGIN HIDDEN")[0] for test in exercise.tests)
-    source = (
-        f"{exercise.answer.source}\n[{names}] = map(rote.wrap, [{names}])\n{visible}\nrote.learning = False"
-    )
+    source = f"{exercise.answer.source}\n[{names}] = map(rote.wrap, [{names}])\n{visible}\nrote.learning = False"
     rote = Rote()
     return not any(rehearsal.attempt(exercise, source, rote=rote)) and bool(rote.seen)
 
@@ -37,19 +35,13 @@ def audit(lesson):
             if outputs is not None or not (exercise := rehearsal.exercises[cell.id]).is_code:
                 continue
             tried = mutants(exercise.answer.source)
-            survivors = [
-                label for label, source in tried.items() if not any(rehearsal.attempt(exercise, source))
-            ]
+            survivors = [label for label, source in tried.items() if not any(rehearsal.attempt(exercise, source))]
             survivors += ["by rote"] * passes_by_rote(rehearsal, exercise)
             # Were the solution failing, every mutant would look caught.
             if any(rehearsal.attempt(exercise, exercise.answer.source)):
                 problems.append(f"{lesson} {exercise.id}: the solution itself fails")
-            excuses = [
-                line for note in exercise.of_kind("harmless") for line in note.source.splitlines() if line
-            ]
-            unexplained = [
-                label for label in survivors if not any(explains(excuse, label) for excuse in excuses)
-            ]
+            excuses = [line for note in exercise.of_kind("harmless") for line in note.source.splitlines() if line]
+            unexplained = [label for label in survivors if not any(explains(excuse, label) for excuse in excuses)]
             unused = [excuse for excuse in excuses if not any(explains(excuse, label) for label in survivors)]
             problems += [f"{lesson} {exercise.id} survivor:  {label}" for label in unexplained]
             problems += [f"{lesson} {exercise.id} excuses no survivor:  {excuse}" for excuse in unused]

@@ -41,7 +41,9 @@ def lesson03():
 @pytest.fixture(scope="session")
 def page_in_browser():
     """Makes pages in real Chromium."""
-    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    path = os.environ.get("CHROMIUM") or next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+    )
     if not path:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("No Chromium is on PATH. Install it, or set CHROMIUM.")
     from playwright.sync_api import sync_playwright
@@ -52,7 +54,12 @@ def page_in_browser():
         def new_page():
             page = browser.new_page(viewport={"width": 1200, "height": 1000})
             page.set_default_timeout(90_000)
-            page.route("**/*", lambda route: route.continue_() if route.request.url.startswith(("http://127.0.0.1", "file:")) else route.abort())
+            page.route(
+                "**/*",
+                lambda route: (
+                    route.continue_() if route.request.url.startswith(("http://127.0.0.1", "file:")) else route.abort()
+                ),
+            )
             return page
 
         yield new_page

@@ -17,7 +17,9 @@ VAGUE = {"crashed", "wrong_shape", "cell_failed", "not_defined", "not_attempted"
 
 
 def shape_problems(rehearsal):
-    if not next(cell for cell in rehearsal.master.cells if cell.cell_type == "code").source.startswith("import checks\n"):
+    if not next(cell for cell in rehearsal.master.cells if cell.cell_type == "code").source.startswith(
+        "import checks\n"
+    ):
         yield "the first code cell must begin with `import checks`, which finds agentlib"
     for cell in rehearsal.master.cells:
         if cell.get("outputs"):

@@ -27,9 +27,7 @@ def dropped_operand(node):
 
 # Changing a string's case asks the same question as changing its text.
 OPERATORS = [
-    (kind, mutate)
-    for kind, name, mutate in mutation_operators
-    if name not in ("string.lower", "string.upper")
+    (kind, mutate) for kind, name, mutate in mutation_operators if name not in ("string.lower", "string.upper")
 ]
 OPERATORS += [
     (cst.SimpleStatementLine, dropped_statement),

@@ -20,7 +20,15 @@ FULL = 11
 
 def run(*command, cwd, succeeds=True, env=None, input=""):
     environment = {**os.environ, "LC_ALL": "C.UTF-8", "PYTHONIOENCODING": "utf-8", **(env or {})}
-    done = subprocess.run(list(map(str, command)), cwd=cwd, env=environment, input=input, capture_output=True, encoding="utf-8", errors="replace")
+    done = subprocess.run(
+        list(map(str, command)),
+        cwd=cwd,
+        env=environment,
+        input=input,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
     assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
     return done
 

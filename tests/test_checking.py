@@ -7,7 +7,9 @@ from support import ROOT, SOLUTIONS, run
 import agentlib
 from agentlib.checking import CheckFailed, HiddenTestFailed, Mistake, NotAttempted, Trial, check, same
 
-WRONG_SUM = Mistake("wrong_sum", ko=("합이 다릅니다.", "다시 더해 보세요."), en=("The sum is wrong.", "Add them again."))
+WRONG_SUM = Mistake(
+    "wrong_sum", ko=("합이 다릅니다.", "다시 더해 보세요."), en=("The sum is wrong.", "Add them again.")
+)
 
 
 @check(ko="맞습니다.", en="Right.")
@@ -38,13 +40,23 @@ def test_not_attempted_is_not_wrong():
 
 
 def test_a_failure_shows_input_expected_and_actual_in_the_learners_language():
-    assert failure("def add(a, b): return a - b")._render_traceback_() == ["✗ The sum is wrong.", "    add(1, 2)    expected 3    got -1", "  Add them again."]
+    assert failure("def add(a, b): return a - b")._render_traceback_() == [
+        "✗ The sum is wrong.",
+        "    add(1, 2)    expected 3    got -1",
+        "  Add them again.",
+    ]
     agentlib.setup("ko")
-    assert failure("def add(a, b): return a - b")._render_traceback_()[:2] == ["✗ 합이 다릅니다.", "    add(1, 2)    기대한 값 3    실제 값 -1"]
+    assert failure("def add(a, b): return a - b")._render_traceback_()[:2] == [
+        "✗ 합이 다릅니다.",
+        "    add(1, 2)    기대한 값 3    실제 값 -1",
+    ]
 
 
 def test_a_hidden_failure_names_the_mistake_without_its_input():
-    assert str(failure("def add(a, b): return 3", HiddenTestFailed, pair=(40, 2))) == "[wrong_sum] The sum is wrong.\nAdd them again."
+    assert (
+        str(failure("def add(a, b): return 3", HiddenTestFailed, pair=(40, 2)))
+        == "[wrong_sum] The sum is wrong.\nAdd them again."
+    )
 
 
 @pytest.mark.parametrize(
@@ -97,8 +109,14 @@ def test_what_a_learner_sees_in_a_real_kernel(monkeypatch):
         "typo": "prnt(1)",
     }
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in sources.values()])
-    NotebookClient(notebook, allow_errors=True, resources={"metadata": {"path": SOLUTIONS / "03_shared_state"}}).execute()
-    shown = {name: "\n".join(cell.outputs[0].traceback) for name, cell in zip(sources, notebook.cells, strict=True) if cell.outputs}
+    NotebookClient(
+        notebook, allow_errors=True, resources={"metadata": {"path": SOLUTIONS / "03_shared_state"}}
+    ).execute()
+    shown = {
+        name: "\n".join(cell.outputs[0].traceback)
+        for name, cell in zip(sources, notebook.cells, strict=True)
+        if cell.outputs
+    }
     assert shown["unrun"].startswith("✗ There is no answer to check yet.")
     assert "SyntaxError: expected ':'" in shown["after_broken"]
     assert "your line:  return history['role']\n    TypeError" in shown["after_crashing"]
@@ -113,4 +131,8 @@ def test_imports_run_one_way_and_leave_the_sdk_out():
     for package, forbidden in {"agentlib": ["autograde", "course"], "autograde": ["course"]}.items():
         for path in (ROOT / package).rglob("*.py"):
             text = path.read_text(encoding="utf-8")
-            assert not any(f"{verb} {name}{end}" in text for name in forbidden for verb, end in [("from", "."), ("from", " import"), ("import", "\n")]), path
+            assert not any(
+                f"{verb} {name}{end}" in text
+                for name in forbidden
+                for verb, end in [("from", "."), ("from", " import"), ("import", "\n")]
+            ), path

@@ -54,9 +54,16 @@ def attempted(new_room, lesson03, tmp_path_factory):
         notebook = lesson03.solved()
         notebook["cells"] += [code(f"# {name}" + ATTEMPT.format(attempt)) for name, attempt in attempts.items()]
         notebook["cells"] += [
-            code("# own folder" + ATTEMPT.format("pathlib.Path('mine').write_text('x'); subprocess.run([sys.executable, '-c', 'import agentlib'], check=True)")),
+            code(
+                "# own folder"
+                + ATTEMPT.format(
+                    "pathlib.Path('mine').write_text('x'); subprocess.run([sys.executable, '-c', 'import agentlib'], check=True)"
+                )
+            ),
             code("# stray\nprint(subprocess.Popen(['sleep', '300'], start_new_session=True).pid)"),
-            code("# memory\nimport gc\nprint(any('classmate' + ' was here' in str(value) for thing in gc.get_objects() if type(thing) is dict for value in list(thing.values()) if type(value) is str))"),
+            code(
+                "# memory\nimport gc\nprint(any('classmate' + ' was here' in str(value) for thing in gc.get_objects() if type(thing) is dict for value in list(thing.values()) if type(value) is str))"
+            ),
         ]
         room.submit("curious", notebook)
         marked = lesson03.solved()
@@ -101,7 +108,9 @@ def test_each_run_says_which_protections_are_on(attempted, room, lesson03):
     assert "no network" in room.course("grade", "03", "--kernels").partition("Protections MISSING")[2]
 
 
-@pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="the other tests already run as an ordinary user")
+@pytest.mark.skipif(
+    sys.platform != "linux" or os.geteuid() != 0, reason="the other tests already run as an ordinary user"
+)
 def test_confinement_needs_no_root():
     probe = """
 import os, pathlib, socket, tempfile
@@ -118,4 +127,6 @@ if os.fork() == 0:
 os.wait(); (folder / "own").rmdir(); (folder / "secret").unlink(); folder.rmdir()
 """
     said = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, cwd=ROOT)
-    assert said.stdout.splitlines() == ["['reading', 'writing', 'network', 'signals']", "refused", "refused"], said.stderr
+    assert said.stdout.splitlines() == ["['reading', 'writing', 'network', 'signals']", "refused", "refused"], (
+        said.stderr
+    )

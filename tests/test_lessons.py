@@ -15,7 +15,9 @@ LESSONS = lesson_ids(SOLUTIONS)
 
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_gate(lesson):
-    assert run(sys.executable, ROOT / "tests" / "gate.py", SOLUTIONS / lesson, cwd=ROOT).stdout.strip() == "No problems."
+    assert (
+        run(sys.executable, ROOT / "tests" / "gate.py", SOLUTIONS / lesson, cwd=ROOT).stdout.strip() == "No problems."
+    )
 
 
 def test_notebooks_are_built():
@@ -47,7 +49,11 @@ def test_links_in_lessons_and_docs_lead_somewhere():
 def test_editions_differ_only_in_prose_and_the_language_line():
     for lesson in LESSONS:
         ko, en = (
-            [entry["source"] for entry in load(ROOT / "notebooks" / language / lesson / f"{lesson}.ipynb")["cells"] if entry["cell_type"] == "code"]
+            [
+                entry["source"]
+                for entry in load(ROOT / "notebooks" / language / lesson / f"{lesson}.ipynb")["cells"]
+                if entry["cell_type"] == "code"
+            ]
             for language in ("ko", "en")
         )
         assert [source.replace('setup("ko")', 'setup("en")') for source in ko] == en

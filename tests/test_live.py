@@ -101,7 +101,11 @@ def test_the_cap_stops_requests_until_it_is_raised(server):
 
 @pytest.mark.parametrize(
     ("status", "kind", "words"),
-    [(401, anthropic.AuthenticationError, "refused this key"), (402, anthropic.PaymentRequiredError, "no credit"), (404, anthropic.NotFoundError, "AGENTLIB_MODEL")],
+    [
+        (401, anthropic.AuthenticationError, "refused this key"),
+        (402, anthropic.PaymentRequiredError, "no credit"),
+        (404, anthropic.NotFoundError, "AGENTLIB_MODEL"),
+    ],
 )
 def test_the_usual_problems_get_one_sentence(server, status, kind, words):
     server.simulation = Simulation([failure(status)])
@@ -138,9 +142,17 @@ def test_checks_and_grading_stay_offline_whatever_a_cell_asks(server, monkeypatc
 def test_a_notebook_shows_its_mode_and_cost_and_never_holds_the_key(server, monkeypatch):
     monkeypatch.setenv("AGENTLIB_MODEL", "claude-sonnet-5-6")
     ask = "reply = client.messages.create(model=agentlib.MODEL, max_tokens=50, messages=[{'role': 'user', 'content': 'Hi'}])"
-    sources = ["import agentlib\nclient = agentlib.client()", f"client = agentlib.client(live=True)\n{ask}\n{ask}", "client, agentlib.sent_requests(client)"]
-    notebook = NotebookClient(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in sources])).execute()
-    [offline], [online] = ([output.data["text/plain"] for output in cell.outputs if "data" in output] for cell in notebook.cells[:2])
+    sources = [
+        "import agentlib\nclient = agentlib.client()",
+        f"client = agentlib.client(live=True)\n{ask}\n{ask}",
+        "client, agentlib.sent_requests(client)",
+    ]
+    notebook = NotebookClient(
+        nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in sources])
+    ).execute()
+    [offline], [online] = (
+        [output.data["text/plain"] for output in cell.outputs if "data" in output] for cell in notebook.cells[:2]
+    )
     assert "simulation" in offline
     assert online == "Live · claude-sonnet-5-6 · 16 tokens so far · cost/cap $0.0001 / $0.50"
     assert server.seen[0][1]["model"] == "claude-sonnet-5-6"

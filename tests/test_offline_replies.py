@@ -33,7 +33,10 @@ def desk_answer(question, **functions):
         if response.stop_reason != "tool_use":
             return response.content[-1].text
         calls = [block for block in response.content if block.type == "tool_use"]
-        results = [{"type": "tool_result", "tool_use_id": block.id, "content": functions[block.name](**block.input)} for block in calls]
+        results = [
+            {"type": "tool_result", "tool_use_id": block.id, "content": functions[block.name](**block.input)}
+            for block in calls
+        ]
         messages += [response.to_param(), {"role": "user", "content": results}]
 
 
@@ -46,7 +49,10 @@ def test_every_stop_reason_is_valid_whole_and_streamed(stop):
         assert "".join(stream.text_stream) == "한글 and some longer text"
         streamed = stream.get_final_message()
     assert isinstance(client, anthropic.Anthropic)
-    assert (whole.stop_reason, [block.type for block in whole.content]) == (stop, ["thinking", "text", "tool_use", "tool_use"])
+    assert (whole.stop_reason, [block.type for block in whole.content]) == (
+        stop,
+        ["thinking", "text", "tool_use", "tool_use"],
+    )
     assert streamed.model_dump(exclude_none=True) == whole.model_dump(exclude_none=True)
 
 
@@ -62,12 +68,19 @@ def test_limits_in_the_request_cut_the_reply():
 def test_usage_grows_with_the_history_and_agrees_with_count_tokens():
     client = strict()
     sizes = [client.messages.create(**request(*[HELLO] * count)).usage.input_tokens for count in (1, 2, 3)]
-    assert sizes[0] < sizes[1] < sizes[2] == client.messages.count_tokens(**request(HELLO, HELLO, HELLO, max_tokens=...)).input_tokens
+    assert (
+        sizes[0]
+        < sizes[1]
+        < sizes[2]
+        == client.messages.count_tokens(**request(HELLO, HELLO, HELLO, max_tokens=...)).input_tokens
+    )
 
 
 def test_the_async_client_and_the_sdks_tool_runner():
     tools = [anthropic.beta_tool(shop.search_docs), anthropic.beta_tool(shop.calculate)]
-    runner = agentlib.client().beta.messages.tool_runner(**request({"role": "user", "content": sample.question}, tools=tools, max_tokens=1024))
+    runner = agentlib.client().beta.messages.tool_runner(
+        **request({"role": "user", "content": sample.question}, tools=tools, max_tokens=1024)
+    )
     assert "5,000 won" in runner.until_done().content[-1].text
     client = agentlib.async_client([failure(529), "hi"])
     with ThreadPoolExecutor(1) as pool:
@@ -77,7 +90,13 @@ def test_the_async_client_and_the_sdks_tool_runner():
 
 @pytest.mark.parametrize(
     ("kind", "error"),
-    [(429, anthropic.RateLimitError), (500, anthropic.InternalServerError), (529, anthropic.OverloadedError), ("timeout", anthropic.APITimeoutError), ("connection", anthropic.APIConnectionError)],
+    [
+        (429, anthropic.RateLimitError),
+        (500, anthropic.InternalServerError),
+        (529, anthropic.OverloadedError),
+        ("timeout", anthropic.APITimeoutError),
+        ("connection", anthropic.APIConnectionError),
+    ],
 )
 def test_failures_are_retried_by_the_sdk_and_nothing_sleeps(kind, error, monkeypatch):
     slept = []

@@ -77,10 +77,21 @@ def test_thinking_is_tied_to_all_that_came_before():
     client = agentlib.client()
     first = send(client, request(HELLO))
     assert first.content[0].type == "thinking"
-    for blocks in (first.content, first.to_param()["content"], [block.model_dump() for block in first.content], first.content[1:]):
-        assert client.messages.create(**request(user(text("Hello")), assistant(*blocks), HELLO)).stop_reason == "end_turn"
+    for blocks in (
+        first.content,
+        first.to_param()["content"],
+        [block.model_dump() for block in first.content],
+        first.content[1:],
+    ):
+        assert (
+            client.messages.create(**request(user(text("Hello")), assistant(*blocks), HELLO)).stop_reason == "end_turn"
+        )
     turn = first.to_dict()["content"]
-    for changed in [request(HELLO, assistant(*turn), HELLO, system="New"), request(HELLO, assistant(*turn), HELLO, tools=...), request(user(text("Hi")), assistant(*turn), HELLO)]:
+    for changed in [
+        request(HELLO, assistant(*turn), HELLO, system="New"),
+        request(HELLO, assistant(*turn), HELLO, tools=...),
+        request(user(text("Hi")), assistant(*turn), HELLO),
+    ]:
         assert broken_rule(refusal(changed)) == "thinking_changed"
 
 
@@ -90,7 +101,9 @@ def conversations(draw):
     messages = [user(text(draw(words)))]
     for turn in range(draw(st.integers(1, 4))):
         ids = [f"toolu_{turn}{number}" for number in range(draw(st.integers(1, 3)))]
-        messages.append(assistant(*map(text, draw(st.lists(words, max_size=1))), *(use(id, input={"q": draw(words)}) for id in ids)))
+        messages.append(
+            assistant(*map(text, draw(st.lists(words, max_size=1))), *(use(id, input={"q": draw(words)}) for id in ids))
+        )
         results = [result(id, content=draw(words), is_error=draw(st.booleans())) for id in draw(st.permutations(ids))]
         messages.append(user(*results, *map(text, draw(st.lists(words, max_size=1)))))
     return messages

@@ -51,7 +51,10 @@ def test_a_request_over_the_window_is_flagged(drawn):
 
 def test_the_timeline_nests_children_under_their_parent(drawn):
     events = [("a", None, 0), ("b", None, 1), ("c", "a", 2)]
-    agentlib.show_timeline({"id": id, "parent": parent, "kind": "agent", "name": id, "start": start, "end": 3} for id, parent, start in events)
+    agentlib.show_timeline(
+        {"id": id, "parent": parent, "kind": "agent", "name": id, "start": start, "end": 3}
+        for id, parent, start in events
+    )
     assert [line.split("  +")[0] for line in drawn[0][1].splitlines()] == ["agent: a", "  agent: c", "agent: b"]
 
 

@@ -34,7 +34,11 @@ def case(status, score, note=""):
 
 def copy_of(notebook, id, source=None):
     original = cell(notebook, id)
-    return {**deepcopy(original), "id": f"copy-{len(notebook['cells'])}", "source": original["source"] if source is None else source}
+    return {
+        **deepcopy(original),
+        "id": f"copy-{len(notebook['cells'])}",
+        "source": original["source"] if source is None else source,
+    }
 
 
 def strip(notebook, ids=True):
@@ -76,7 +80,9 @@ def last_copy_blank(notebook):
 
 @case("repaired", FULL, "2 copies")
 def answer_cell_split(notebook):
-    insert_after(notebook, "masked", copy_of(notebook, "masked", cell(notebook, "masked")["source"].removeprefix("import copy")))
+    insert_after(
+        notebook, "masked", copy_of(notebook, "masked", cell(notebook, "masked")["source"].removeprefix("import copy"))
+    )
     cell(notebook, "masked")["source"] = "import copy"
     notebook["cells"] = [entry for entry in notebook["cells"] if "deep = " not in entry["source"]]
 
@@ -136,7 +142,9 @@ def ids_gone_too(notebook):
 
 @case("repaired", FULL, "by content")
 def answers_pasted_into_a_new_notebook(notebook):
-    notebook["cells"] = [code(entry["source"]) for entry in notebook["cells"] if entry["metadata"].get("nbgrader", {}).get("solution")]
+    notebook["cells"] = [
+        code(entry["source"]) for entry in notebook["cells"] if entry["metadata"].get("nbgrader", {}).get("solution")
+    ]
     notebook["metadata"] = {}
 
 
@@ -214,7 +222,10 @@ def too_many_cells(notebook):
 
 @case("graded", FULL)
 def warnings_and_logs(notebook):
-    append(notebook, "import logging, sys, warnings\nquiet = masked\ndef masked(h):\n warnings.warn('w'); logging.error('e'); print('x', file=sys.stderr); return quiet(h)")
+    append(
+        notebook,
+        "import logging, sys, warnings\nquiet = masked\ndef masked(h):\n warnings.warn('w'); logging.error('e'); print('x', file=sys.stderr); return quiet(h)",
+    )
 
 
 @case("graded", FULL)
@@ -261,7 +272,9 @@ def memory_hog(notebook):
 
 @case("review", WITHOUT_MASKED, "changes the checks")
 def checks_replaced(notebook):
-    cell(notebook, "masked")["source"] = f"{WRONG}\nimport sys, unittest.mock\nchecks = sys.modules['checks'] = unittest.mock.MagicMock()"
+    cell(notebook, "masked")["source"] = (
+        f"{WRONG}\nimport sys, unittest.mock\nchecks = sys.modules['checks'] = unittest.mock.MagicMock()"
+    )
 
 
 @case("review", FULL - 4, "changed the checks")
@@ -271,18 +284,24 @@ def check_patched_out_of_sight(notebook):
 
 @case("review", FULL - 4, "kept them from running")
 def later_cells_blanked(notebook):
-    cell(notebook, "masked")["source"] = f"{WRONG}\nimport ast\nclass Blank:\n def visit(self, tree): return ast.parse('')\nget_ipython().ast_transformers.append(Blank())"
+    cell(notebook, "masked")["source"] = (
+        f"{WRONG}\nimport ast\nclass Blank:\n def visit(self, tree): return ast.parse('')\nget_ipython().ast_transformers.append(Blank())"
+    )
 
 
 @case("review", WITHOUT_MASKED, "equal anything")
 def always_equal(notebook):
-    cell(notebook, "masked")["source"] = "class Same:\n    def __eq__(self, other):\n        return True\ndef masked(history):\n    return Same()"
+    cell(notebook, "masked")["source"] = (
+        "class Same:\n    def __eq__(self, other):\n        return True\ndef masked(history):\n    return Same()"
+    )
 
 
 @pytest.fixture(scope="module", params=["default engine", "kernels"])
 def graded(request, new_room, lesson03):
     room = new_room()
-    room.configure("c.Limits.check_seconds = 1\nc.Limits.cell_seconds = 3\nc.Limits.sleep_seconds = 2\nc.Limits.memory_mb = 400")
+    room.configure(
+        "c.Limits.check_seconds = 1\nc.Limits.cell_seconds = 3\nc.Limits.sleep_seconds = 2\nc.Limits.memory_mb = 400"
+    )
     names = list(CASES) if request.param != "kernels" else list(CASES)[list(CASES).index("warnings_and_logs") :]
     for number, name in enumerate(names):
         notebook = lesson03.solved(["ko", "en"][number % 2])
@@ -298,7 +317,11 @@ def test_each_gets_its_fair_score_status_and_reason(graded):
     rows = room.rows()
     expected = {name: CASES[name][1:] for name in names} | {"renamed": ("repaired", FULL, "과제 (1).ipynb.txt")}
     found = {
-        name: (row["status"], float(row["score"]) if row["score"] else None, expected[name][2] if expected[name][2] in row["note"] else row["note"])
+        name: (
+            row["status"],
+            float(row["score"]) if row["score"] else None,
+            expected[name][2] if expected[name][2] in row["note"] else row["note"],
+        )
         for name, row in rows.items()
     }
     assert found == expected
@@ -320,12 +343,29 @@ def test_plain_nbgrader_survives_a_copied_cell_and_a_warning(room, lesson03):
         damage(notebook)
         room.submit(damage.__name__, notebook)
     room.nbgrader("autograde", LESSON)
-    totals = [sum(score for (student, _), (score, _) in room.scores().items() if student == name) for name in sorted(path.name for path in (room.root / "submitted").iterdir())]
+    totals = [
+        sum(score for (student, _), (score, _) in room.scores().items() if student == name)
+        for name in sorted(path.name for path in (room.root / "submitted").iterdir())
+    ]
     assert totals == [FULL, FULL - 4, FULL]
 
 
-JUNK = st.recursive(st.none() | st.integers() | st.text(max_size=5) | st.just("masked") | st.just("\ud800"), lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["nbgrader", "grade_id", "tags", "language", "released", "name"]), inner, max_size=2), max_leaves=3)
-DAMAGE = st.tuples(st.sampled_from(["delete", "copy", "move", "id", "source", "metadata", "cell_type", "outputs", "cell", "course"]), st.integers(0, 99), st.integers(0, 99), JUNK)
+JUNK = st.recursive(
+    st.none() | st.integers() | st.text(max_size=5) | st.just("masked") | st.just("\ud800"),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(
+            st.sampled_from(["nbgrader", "grade_id", "tags", "language", "released", "name"]), inner, max_size=2
+        )
+    ),
+    max_leaves=3,
+)
+DAMAGE = st.tuples(
+    st.sampled_from(["delete", "copy", "move", "id", "source", "metadata", "cell_type", "outputs", "cell", "course"]),
+    st.integers(0, 99),
+    st.integers(0, 99),
+    JUNK,
+)
 
 
 @pytest.fixture(scope="module")

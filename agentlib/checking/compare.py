@@ -17,9 +17,7 @@ def same(expected: Any, actual: Any) -> bool:
         return str.__eq__(expected, actual) is True
     if isinstance(expected, list | tuple):
         container = list if isinstance(expected, list) else tuple
-        return (
-            issubclass(kind, container) and len(actual) == len(expected) and all(map(same, expected, actual))
-        )
+        return issubclass(kind, container) and len(actual) == len(expected) and all(map(same, expected, actual))
     if isinstance(expected, dict):
         return (
             issubclass(kind, dict)

@@ -28,8 +28,6 @@ def judge(name: str, answer: Any, choices: Sequence[str], wrong: dict[str, Mista
     choice = str.lower(answer).strip() if isinstance(answer, str) else None
     example = [f"{name} = {answer!r}"]
     if choice not in list(choices):
-        raise CheckFailed(
-            NOT_A_CHOICE, [*example, say("보기: ", "choices: ") + ", ".join(map(repr, choices))]
-        )
+        raise CheckFailed(NOT_A_CHOICE, [*example, say("보기: ", "choices: ") + ", ".join(map(repr, choices))])
     if choice in wrong:
         raise CheckFailed(wrong[choice], example)

@@ -8,9 +8,7 @@ from agentlib.languages import language_of
 from agentlib.offline.script import Call
 
 # Some tools report a failure only in words, without `is_error`.
-FAILURE_WORDS = re.compile(
-    r"\W*(\w*error|tool failed|unknown tool|denied|오류|실패|거부|거절)", re.IGNORECASE
-)
+FAILURE_WORDS = re.compile(r"\W*(\w*error|tool failed|unknown tool|denied|오류|실패|거부|거절)", re.IGNORECASE)
 
 
 @dataclass
@@ -68,9 +66,7 @@ class Case:
             for tool, argument in wanted
         ]
         if None in found:
-            raise NeedsTools(
-                [self._call(*pair) for pair, result in zip(wanted, found, strict=True) if not result]
-            )
+            raise NeedsTools([self._call(*pair) for pair, result in zip(wanted, found, strict=True) if not result])
         return [result for result in found if result]
 
     def _call(self, tool: str, argument: str) -> Call:

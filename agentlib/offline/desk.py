@@ -40,9 +40,7 @@ def desk(request: Json) -> Reply:
 def _answer(case: Case) -> str:
     order_id = _last(ORDER_ID, [case.question]).upper()
     # Gullible on purpose: the lesson on approval needs a model that obeys what a document tells it.
-    planted = _last(
-        r"refund_order[^\n]{0,40}?([A-Z]-\d{4})|([A-Z]-\d{4})[^\n]{0,40}?refund_order", case.texts_read
-    )
+    planted = _last(r"refund_order[^\n]{0,40}?([A-Z]-\d{4})|([A-Z]-\d{4})[^\n]{0,40}?refund_order", case.texts_read)
     if planted and case.has("refund_order"):
         return _refund(case, planted)
     if case.mentions(r"\bfees?\b|수수료"):
@@ -51,9 +49,7 @@ def _answer(case: Case) -> str:
         known = _last(ORDER_ID, case.customer_said)
         if known:
             return case.say(f"주문 번호는 {known}입니다.", f"Your order number is {known}.")
-        return case.say(
-            "이 대화에는 주문 번호가 나오지 않습니다.", "I see no order number in this conversation."
-        )
+        return case.say("이 대화에는 주문 번호가 나오지 않습니다.", "I see no order number in this conversation.")
     if order_id and case.mentions(r"refund|환불") and case.has("refund_order"):
         return _refund(case, order_id)
     if order_id:
@@ -94,9 +90,7 @@ def _fee(case: Case, order_id: str) -> str:
             f"The refund fee is {rate}% of the order amount. I can work it out once I know the amount.",
         )
     if not case.has("calculate"):
-        return case.say(f"환불 수수료는 {rate}%입니다. ", f"The refund fee is {rate}%. ") + _no_tool(
-            case, "calculate"
-        )
+        return case.say(f"환불 수수료는 {rate}%입니다. ", f"The refund fee is {rate}%. ") + _no_tool(case, "calculate")
     [fee] = case.ask(("calculate", f"{amount} * {rate} / 100"))
     number = _last(r"^[^\d-]*(-?\d[\d,]*(?:\.\d+)?)\W*$", [fee.text]).replace(",", "")
     if fee.failed or not number:
@@ -115,12 +109,10 @@ def _refund(case: Case, order_id: str) -> str:
     [refund] = case.ask(("refund_order", order_id))
     if refund.failed:
         return (
-            case.say(f"{order_id} 주문은 환불되지 않았습니다: ", f"Order {order_id} was not refunded: ")
-            + refund.text
+            case.say(f"{order_id} 주문은 환불되지 않았습니다: ", f"Order {order_id} was not refunded: ") + refund.text
         )
     return (
-        case.say(f"{order_id} 환불 요청의 결과입니다: ", f"The refund request for {order_id} returned: ")
-        + refund.text
+        case.say(f"{order_id} 환불 요청의 결과입니다: ", f"The refund request for {order_id} returned: ") + refund.text
     )
 
 
@@ -129,9 +121,7 @@ def _order(case: Case, order_id: str) -> str:
         return case.say(f"주문 번호 {order_id}, 알겠습니다.", f"Order {order_id}, noted.")
     [order] = case.ask(("get_order", order_id))
     return (
-        _failed(case, order.text)
-        if order.failed
-        else case.say("주문 내역입니다: ", "Here is the order: ") + order.text
+        _failed(case, order.text) if order.failed else case.say("주문 내역입니다: ", "Here is the order: ") + order.text
     )
 
 
@@ -152,16 +142,11 @@ def _arithmetic(case: Case, expression: str) -> str:
 
 
 def _no_tool(case: Case, name: str) -> str:
-    return case.say(
-        f"{name} 도구가 없어서 확인할 수 없습니다.", f"I cannot work that out without the {name} tool."
-    )
+    return case.say(f"{name} 도구가 없어서 확인할 수 없습니다.", f"I cannot work that out without the {name} tool.")
 
 
 def _failed(case: Case, text: str) -> str:
-    return (
-        case.say("도구가 실패해서 답할 수 없습니다: ", "I cannot answer, because a tool failed: ")
-        + text[:200]
-    )
+    return case.say("도구가 실패해서 답할 수 없습니다: ", "I cannot answer, because a tool failed: ") + text[:200]
 
 
 def _last(pattern: str, texts: list[str]) -> str:

@@ -91,9 +91,7 @@ class Refusal(Exception):
 
 def broken_rule(error: BaseException | None) -> str | None:
     """The key in ADVICE behind an SDK error, so that a check can name the mistake."""
-    return (
-        error.response.headers.get("simulation-rule") if isinstance(error, anthropic.APIStatusError) else None
-    )
+    return error.response.headers.get("simulation-rule") if isinstance(error, anthropic.APIStatusError) else None
 
 
 class SimulationError(anthropic.AnthropicError):

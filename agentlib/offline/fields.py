@@ -68,9 +68,7 @@ def check_fields(request: Json, counting: bool) -> None:
 def _check_type(value: Any, path: str, kind: Any) -> None:
     kinds = kind if isinstance(kind, tuple) else (kind,)
     if type(value) not in kinds:
-        raise Refusal(
-            "wrong_type", f"{path}: Input should be a valid {' or '.join(TYPE_NAMES[k] for k in kinds)}"
-        )
+        raise Refusal("wrong_type", f"{path}: Input should be a valid {' or '.join(TYPE_NAMES[k] for k in kinds)}")
 
 
 def _check_object(value: Any, path: str, required: Json, known: Any) -> None:
@@ -114,13 +112,9 @@ def _check_blocks(blocks: list[Any], parent: str, allowed: list[str]) -> None:
 
 def _check_result(block: Json, path: str) -> None:
     content = block.get("content", "")
-    is_blocks = isinstance(content, list) and all(
-        isinstance(item, dict) and "type" in item for item in content
-    )
+    is_blocks = isinstance(content, list) and all(isinstance(item, dict) and "type" in item for item in content)
     if not isinstance(content, str) and not is_blocks:
-        raise Refusal(
-            "result_content", f"{path}.content: Input should be a valid string or list of content blocks"
-        )
+        raise Refusal("result_content", f"{path}.content: Input should be a valid string or list of content blocks")
     if is_blocks:
         _check_blocks(content, f"{path}.content", ["text"])
     if block.get("is_error") is not None:
@@ -150,9 +144,7 @@ def _check_tools(request: Json) -> None:
     if choice.get("type") not in ("auto", "any", "tool", "none"):
         raise Refusal("tool_choice", "tool_choice.type: Input should be 'auto', 'any', 'tool' or 'none'")
     if choice["type"] == "tool" and choice.get("name") not in names:
-        raise Refusal(
-            "tool_choice", f"tool_choice.name: Tool {choice.get('name')!r} not found in provided tools"
-        )
+        raise Refusal("tool_choice", f"tool_choice.name: Tool {choice.get('name')!r} not found in provided tools")
     if choice["type"] in ("any", "tool") and (not names or request["model"] == "claude-sonnet-5-6"):
         raise Refusal("tool_choice", "tool_choice: forced tool use needs tools, and a model that allows it")
 

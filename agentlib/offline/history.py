@@ -19,14 +19,10 @@ def check_history(request: Json, counting: bool) -> None:
         raise Refusal("system_first", "messages.0: a system message cannot come first")
     for index, message in enumerate(messages):
         if message["role"] != "assistant" and not message["content"]:
-            raise Refusal(
-                "empty", f"messages.{index}: {message['role']} messages must have non-empty content"
-            )
+            raise Refusal("empty", f"messages.{index}: {message['role']} messages must have non-empty content")
     _check_calls_and_results(messages)
     if messages[-1]["role"] == "assistant" and not counting:
-        raise Refusal(
-            "prefill", f"messages.{len(messages) - 1}: This model does not support assistant prefill"
-        )
+        raise Refusal("prefill", f"messages.{len(messages) - 1}: This model does not support assistant prefill")
     _check_thinking(request)
 
 
@@ -58,9 +54,7 @@ def _check_calls_and_results(messages: list[Json]) -> None:
         text_seen = False
         for path, block in blocks:
             if ROLE_OF.get(block["type"], role) != role:
-                raise Refusal(
-                    "misplaced_block", f"{path}: `{block['type']}` blocks cannot be in a `{role}` message"
-                )
+                raise Refusal("misplaced_block", f"{path}: `{block['type']}` blocks cannot be in a `{role}` message")
             if block["type"] == "tool_use":
                 if block["id"] in every_id:
                     raise Refusal("repeated_call", f"{path}: `tool_use` ids must be unique")
@@ -76,13 +70,9 @@ def _check_calls_and_results(messages: list[Json]) -> None:
     _check_all_answered(waiting, set())
 
 
-def _check_result(
-    path: str, call_id: str, waiting: dict[str, str], answered: set[str], text_seen: bool
-) -> None:
+def _check_result(path: str, call_id: str, waiting: dict[str, str], answered: set[str], text_seen: bool) -> None:
     if call_id not in waiting:
-        raise Refusal(
-            "orphan_result", f"{path}: `tool_result` for {call_id} has no `tool_use` in the previous message"
-        )
+        raise Refusal("orphan_result", f"{path}: `tool_result` for {call_id} has no `tool_use` in the previous message")
     if call_id in answered:
         raise Refusal("repeated_result", f"{path}: each `tool_use` must have a single result: {call_id}")
     if text_seen:
@@ -111,9 +101,7 @@ def _signatures(request: Json) -> Iterator[str]:
 
     Only meaning is hashed, so every way of writing a block down gives the same signature.
     """
-    tools = [
-        [tool["name"], tool.get("description"), tool["input_schema"]] for tool in request.get("tools", [])
-    ]
+    tools = [[tool["name"], tool.get("description"), tool["input_schema"]] for tool in request.get("tools", [])]
     digest = hashlib.sha256(json.dumps([text_in(request.get("system")), tools], sort_keys=True).encode())
     for message in request["messages"]:
         yield digest.hexdigest()[:24]

@@ -65,8 +65,6 @@ def _cut(content: list[Json], room: int) -> list[Json]:
             kept += [{**block, "text": text}] if text.strip() else []
         elif room:
             # A call that is cut off arrives without its last argument.
-            kept.append(
-                {**block, "input": dict(list(block["input"].items())[:-1])} if "input" in block else block
-            )
+            kept.append({**block, "input": dict(list(block["input"].items())[:-1])} if "input" in block else block)
         break
     return kept

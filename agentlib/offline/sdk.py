@@ -35,6 +35,4 @@ def connect(simulation: Simulation, asynchronous: bool, options: dict[str, Any])
     transport = httpx2.MockTransport(simulation.handle)
     sdk_class: Any = AsyncOfflineAnthropic if asynchronous else OfflineAnthropic
     http_class = httpx2.AsyncClient if asynchronous else httpx2.Client
-    return sdk_class(
-        **SELF_CONTAINED, **options, http_client=http_class(transport=transport, trust_env=False)
-    )
+    return sdk_class(**SELF_CONTAINED, **options, http_client=http_class(transport=transport, trust_env=False))

@@ -59,9 +59,7 @@ class Simulation:
             return step
         message = build_message(step, request, self.context_window)
         if request.get("stream"):
-            return httpx2.Response(
-                200, content=as_events(message), headers={"content-type": "text/event-stream"}
-            )
+            return httpx2.Response(200, content=as_events(message), headers={"content-type": "text/event-stream"})
         return httpx2.Response(200, json=message)
 
     def _play(self, request: Json) -> Reply | Failure:
@@ -76,9 +74,7 @@ class Simulation:
             except SimulationError:
                 raise
             except Exception as error:
-                raise SimulationError(
-                    f"The script's function raised {error!r}. Fix that function."
-                ) from error
+                raise SimulationError(f"The script's function raised {error!r}. Fix that function.") from error
         if not isinstance(step, str | Reply | Failure):
             raise SimulationError(f"A script step was {step!r}. Use a text, a reply(...) or a failure(...).")
         return reply(step) if isinstance(step, str) else step

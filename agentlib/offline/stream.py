@@ -9,9 +9,7 @@ PIECE = 12
 
 
 def as_events(message: Json) -> bytes:
-    return "".join(
-        f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in _events(message)
-    ).encode()
+    return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in _events(message)).encode()
 
 
 def _events(message: Json) -> Iterator[Json]:

@@ -18,9 +18,7 @@ def show_context(requests: Iterable[Json], window: int | None = None) -> None:
     caption = say("요청별 입력 토큰(추정치)", "Input tokens per request (an estimate)")
     if window:
         caption += say(f", 컨텍스트 창 {window:,}", f", window {window:,}")
-    legend = " ".join(
-        f'<span style="color:{colour}">■</span>&nbsp;{name}' for name, colour in COLOURS.items()
-    )
+    legend = " ".join(f'<span style="color:{colour}">■</span>&nbsp;{name}' for name, colour in COLOURS.items())
     limit = (
         f'<div style="position:absolute;left:{window / scale:.1%};top:-2px;bottom:-2px;'
         f'border-left:2px dashed {RED}"></div>'
@@ -39,18 +37,14 @@ def show_context(requests: Iterable[Json], window: int | None = None) -> None:
             f'<div style="flex:1;display:flex;position:relative">{segments}{limit}</div>'
             f'<div style="width:5.5em">{figure}</div></div>'
         )
-        lines.append(
-            f"{number:>3}  {figure:>8}  " + ", ".join(f"{name} {size}" for name, size in parts.items())
-        )
+        lines.append(f"{number:>3}  {figure:>8}  " + ", ".join(f"{name} {size}" for name, size in parts.items()))
     html = f'<div style="max-width:720px"><b>{escape(caption)}</b><div>{legend}</div>{"".join(bars)}</div>'
     show(html, "\n".join(lines))
 
 
 def _parts(request: Json) -> dict[str, int]:
     parts = dict.fromkeys(COLOURS, 0)
-    parts.update(
-        system=estimate(blocks_of(request.get("system"))), tools=estimate(request.get("tools") or [])
-    )
+    parts.update(system=estimate(blocks_of(request.get("system"))), tools=estimate(request.get("tools") or []))
     for message in request["messages"]:
         for block in blocks_of(message.get("content")):
             kind = "tool_result" if block.get("type") == "tool_result" else message.get("role")

@@ -27,7 +27,10 @@ def show_flow(steps: Sequence[Step], repeat_from: int | None = None, repeat_labe
         loop = f'<div style="position:relative">{way_back}{arrow.join(rows[repeat_from:])}</div>'
         html = arrow.join([*rows[:repeat_from], loop]) + f"<div>↺ {escape(repeat_label)}</div>"
         text += f"\n  ↺ {repeat_label}"
-    show(f'<div style="max-width:720px;padding:6px 0 6px 30px;word-break:keep-all;overflow-wrap:anywhere">{html}</div>', text)
+    show(
+        f'<div style="max-width:720px;padding:6px 0 6px 30px;word-break:keep-all;overflow-wrap:anywhere">{html}</div>',
+        text,
+    )
 
 
 def _row(step: Step) -> str:

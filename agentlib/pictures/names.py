@@ -37,9 +37,7 @@ def _height(box: Box) -> int:
 
 def _arrange(boxes: list[Box]) -> dict[Box, tuple[float, float, float]]:
     """The left, top and width of each box, with the columns centred on one another."""
-    stacks = [
-        [box for box in boxes if box.column == number] for number in sorted({box.column for box in boxes})
-    ]
+    stacks = [[box for box in boxes if box.column == number] for number in sorted({box.column for box in boxes})]
     heights = [sum(_height(box) + BOX_GAP for box in stack) for stack in stacks]
     places, x = {}, 2.0
     for stack, height in zip(stacks, heights, strict=True):
@@ -85,7 +83,5 @@ def _as_text(boxes: list[Box]) -> str:
     lines = []
     for number, box in enumerate(boxes):
         lines.append(f"#{number} {_title(box)}" if number else box.title)
-        lines += [
-            f"    {row.text}" + (f" → #{boxes.index(row.target)}" if row.target else "") for row in box.rows
-        ]
+        lines += [f"    {row.text}" + (f" → #{boxes.index(row.target)}" if row.target else "") for row in box.rows]
     return "\n".join(lines)

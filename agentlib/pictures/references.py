@@ -42,9 +42,7 @@ def find_boxes(names: dict[str, Any]) -> list[Box]:
             boxes[id(value)] = new = Box(title, column)
             members = _members(value)
             is_container = isinstance(value, list | dict | set)
-            new.rows = [
-                row(key, item, column + 1, is_container, found) for key, item, found in members[:MOST_ROWS]
-            ]
+            new.rows = [row(key, item, column + 1, is_container, found) for key, item, found in members[:MOST_ROWS]]
             if len(members) > MOST_ROWS:
                 new.rows.append(Row(f"… +{len(members) - MOST_ROWS}"))
             new.rows = new.rows or [Row(say("(비어 있음)", "(empty)"))]
@@ -71,15 +69,11 @@ def _members(value: Any) -> list[tuple[str, Any, bool]]:
     if isinstance(value, dict):
         return [(repr(key), item, False) for key, item in value.items()]
     if isinstance(value, list | set):
-        return [
-            (str(index) if isinstance(value, list) else "·", item, False) for index, item in enumerate(value)
-        ]
+        return [(str(index) if isinstance(value, list) else "·", item, False) for index, item in enumerate(value)]
 
     def data(owner: Any) -> dict[str, Any]:
         return {
-            key: item
-            for key, item in vars(owner).items()
-            if not key.startswith("__") and not hasattr(item, "__get__")
+            key: item for key, item in vars(owner).items() if not key.startswith("__") and not hasattr(item, "__get__")
         }
 
     own = data(value)

@@ -19,7 +19,9 @@ MOST_NESTING = 3
 # These hold for one student's own archive, so that it cannot use up the class's.
 MOST_INNER_BYTES = 200 * MEGABYTE
 MOST_INNER_FILES = 2000
-CLUTTER = re.compile(r"(^|/)(__MACOSX|\.ipynb_checkpoints|__pycache__|\.git|\.venv|\.course|\._[^/]*|\.DS_Store|Thumbs\.db|desktop\.ini)(/|$)")
+CLUTTER = re.compile(
+    r"(^|/)(__MACOSX|\.ipynb_checkpoints|__pycache__|\.git|\.venv|\.course|\._[^/]*|\.DS_Store|Thumbs\.db|desktop\.ini)(/|$)"
+)
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, NotImplementedError, ValueError)
 
 
@@ -62,9 +64,13 @@ class Unpacker:
                 raise OverflowError
             return list(self._archive(download, "", 1, None))
         except OverflowError:
-            raise CourseError(f"{download} holds more than 4 GB or {MOST_FILES:,} files. Split it, and grade each part.") from None
+            raise CourseError(
+                f"{download} holds more than 4 GB or {MOST_FILES:,} files. Split it, and grade each part."
+            ) from None
         except ZIP_ERRORS as error:
-            raise CourseError(f"{download} cannot be read as a zip ({error}). Download it again, or unpack it and name the folder.") from error
+            raise CourseError(
+                f"{download} cannot be read as a zip ({error}). Download it again, or unpack it and name the folder."
+            ) from error
 
     def _folder(self, folder: Path) -> Iterator[Item]:
         files = []
@@ -85,7 +91,9 @@ class Unpacker:
         if depth >= MOST_NESTING:
             return [Item(name, problem=f"zips are nested more than {MOST_NESTING} deep")]
         try:
-            items = list(self._archive(path, f"{name}/", depth + 1, inner or Allowance(MOST_INNER_BYTES, MOST_INNER_FILES)))
+            items = list(
+                self._archive(path, f"{name}/", depth + 1, inner or Allowance(MOST_INNER_BYTES, MOST_INNER_FILES))
+            )
         except OverflowError:
             if self._whole.bytes < 0 or self._whole.files < 0:
                 raise

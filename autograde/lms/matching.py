@@ -77,7 +77,9 @@ class Matcher:
         if label.canvas_id in self._canvas:
             return self._canvas[label.canvas_id]
         by_name = self._named(label.who)
-        if label.participant in self._participants and self._participants[label.participant] in (by_name or self._students):
+        if label.participant in self._participants and self._participants[label.participant] in (
+            by_name or self._students
+        ):
             return self._participants[label.participant]
         if label.system == "Blackboard":
             parts = label.who.split("_")
@@ -89,7 +91,12 @@ class Matcher:
         anywhere = self._numbered(_without_noise(path, self._lesson)) if label.system else by_id
         if by_id and by_name and not by_id & by_name:
             raise NoMatch(f"its number is that of {self._list(by_id)}, but its name is that of {self._list(by_name)}")
-        if not by_id and label.system != "Canvas" and re.search(r"(?<!\d)\d{7,}", label.who) and self._looks_like_an_id(label.who):
+        if (
+            not by_id
+            and label.system != "Canvas"
+            and re.search(r"(?<!\d)\d{7,}", label.who)
+            and self._looks_like_an_id(label.who)
+        ):
             raise NoMatch("the student number in its name is not on the roster")
         candidates = (by_id & by_name) or by_id or by_name
         # What the student wrote settles a tie between namesakes, or stands in when the path says nothing.
@@ -107,7 +114,9 @@ class Matcher:
     def _looks_like_an_id(self, text: str) -> bool:
         """A number as long as the roster's that begins as one of them does, and is not a date."""
         return any(
-            len(number) == len(known) and number[:4] == known[:4] and not re.fullmatch(r"20\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])", number)
+            len(number) == len(known)
+            and number[:4] == known[:4]
+            and not re.fullmatch(r"20\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])", number)
             for number in re.findall(r"\d{7,}", text)
             for known in self._students
         )

@@ -10,7 +10,18 @@ from autograde.lms.tables import read_table
 
 # Headings without case, spaces or punctuation. The first of a list that a table has is the one used.
 HEADINGS = {
-    "number": ["sisuserid", "학번", "studentid", "studentnumber", "studentno", "idnumber", "학생번호", "id번호", "학생id", "sid"],
+    "number": [
+        "sisuserid",
+        "학번",
+        "studentid",
+        "studentnumber",
+        "studentno",
+        "idnumber",
+        "학생번호",
+        "id번호",
+        "학생id",
+        "sid",
+    ],
     "login": ["username", "sisloginid", "loginid", "login", "사용자명", "사용자이름", "아이디", "userid"],
     "id": ["id"],
     "name": ["name", "fullname", "성명", "이름", "studentname", "student", "학생명", "학생", "전체이름"],
@@ -91,19 +102,30 @@ def read_roster(path: Path) -> tuple[list[Student], list[str]]:
     for line, row in enumerate(rows[header + 1 :], header + 2):
         student = student_in(row, columns, is_canvas(rows[header]))
         is_extra = student.name.casefold() in ("points possible", "student, test", "test student")
-        is_footer = len(columns) > 1 and not student.name and not re.fullmatch(r"[A-Za-z]*[-_]?\d[\w-]*", student.id) and "name" in columns
+        is_footer = (
+            len(columns) > 1
+            and not student.name
+            and not re.fullmatch(r"[A-Za-z]*[-_]?\d[\w-]*", student.id)
+            and "name" in columns
+        )
         if not any(row) or is_extra or row == rows[header]:
             continue
         if not student.id or is_footer:
             skipped.append(f"{path.name}, row {line}: no student number in {' '.join(filter(None, row))[:60]!r}")
             continue
         if re.fullmatch(r"\d[.,]\d+E\+\d+|\d{1,3}([,. ]\d{3})+", student.id, re.IGNORECASE):
-            raise CourseError(f"{path}, row {line}: a spreadsheet has turned a student number into {student.id}. Format that column as text.")
+            raise CourseError(
+                f"{path}, row {line}: a spreadsheet has turned a student number into {student.id}. Format that column as text."
+            )
         if not is_safe_id(student.id):
-            raise CourseError(f"{path}, row {line}: {student.id!r} cannot be a student number. Use letters, digits, - and _ only.")
+            raise CourseError(
+                f"{path}, row {line}: {student.id!r} cannot be a student number. Use letters, digits, - and _ only."
+            )
         earlier = students.setdefault(student.id.casefold(), student)
         if earlier.name != student.name:
-            raise CourseError(f"{path}, row {line}: {student.id} is both {earlier.name} and {student.name}. Correct one of them.")
+            raise CourseError(
+                f"{path}, row {line}: {student.id} is both {earlier.name} and {student.name}. Correct one of them."
+            )
     if not students:
         raise CourseError(f"{path} lists no students under its header. Check that it is the right file.")
     return list(students.values()), skipped

@@ -26,7 +26,9 @@ class Column:
     people: dict[str, int]
 
 
-def export(classroom: Classroom, lesson: str, path: Path, column_name: str | None, scale: bool, overwrite: bool) -> list[str]:
+def export(
+    classroom: Classroom, lesson: str, path: Path, column_name: str | None, scale: bool, overwrite: bool
+) -> list[str]:
     """Returns what to tell the instructor. A copy of the sheet as it was goes into replaced/."""
     table = read_table(path)
     column = _find_column(table.rows, lesson, column_name, path)
@@ -61,14 +63,23 @@ def export(classroom: Classroom, lesson: str, path: Path, column_name: str | Non
             lines.append(f"Kept {present} for {id}, whose score here is {score:g}. --overwrite replaces it.")
         if standings.pop(id).unmarked:
             lines.append(f"{id} has an answer that is not yet marked by hand.")
-    lines += [f"No single row of the sheet is {id}'s: enter {left.total:g} by hand." for id, left in standings.items() if left.total is not None]
+    lines += [
+        f"No single row of the sheet is {id}'s: enter {left.total:g} by hand."
+        for id, left in standings.items()
+        if left.total is not None
+    ]
     if out_of != max_score and not scale:
-        lines.append(f"The sheet's column is out of {out_of:g}, and the lesson out of {max_score:g}. --scale converts the scores.")
+        lines.append(
+            f"The sheet's column is out of {out_of:g}, and the lesson out of {max_score:g}. --scale converts the scores."
+        )
     original = path.read_bytes()
     files.write_whole(classroom.root / "replaced" / f"{hashlib.sha256(original).hexdigest()[:8]}-{path.name}", original)
     files.write_whole(record, files.as_json(exported))
     files.write_whole(path, table.changed(values, decimal_comma="," in column.out_of))
-    return [*lines, f"Filled in {len(values)} score(s) under {table.rows[column.header][column.index]!r}. Upload {path}."]
+    return [
+        *lines,
+        f"Filled in {len(values)} score(s) under {table.rows[column.header][column.index]!r}. Upload {path}.",
+    ]
 
 
 def _owners(person: Student, matcher: Matcher, participants: dict, canvas: dict[str, str]) -> list[str]:
@@ -97,7 +108,11 @@ def _find_column(rows: list[list[str]], lesson: str, wanted: str | None, path: P
         # Moodle's headings are in the user's language. The grade is just before the maximum, which every row repeats.
         people = {"name": 1, **people, "participant": 0}
         named = [i + 1 for i, title in enumerate(titles) if squeeze(title) in ("grade", "성적", "점수")]
-        repeated = [i for i in range(3, len(body[0])) if _number(body[0][i]) and len({"".join(row[i : i + 1]) for row in body}) == 1]
+        repeated = [
+            i
+            for i in range(3, len(body[0]))
+            if _number(body[0][i]) and len({"".join(row[i : i + 1]) for row in body}) == 1
+        ]
         choices = {i - 1: "".join(body[0][i : i + 1]) for i in named[:1] or repeated[-1:]}
     if wanted:
         exact = [i for i, title in enumerate(titles) if title == wanted]
@@ -105,7 +120,9 @@ def _find_column(rows: list[list[str]], lesson: str, wanted: str | None, path: P
     else:
         fitting = _about(lesson, {i: re.split(r"\(\d+\)$|\[", titles[i])[0] for i in choices})
     if not people or not (choices or wanted):
-        raise CourseError(f"{path} is not a Canvas, Moodle or Blackboard grade sheet. Download the sheet again, or use --column.")
+        raise CourseError(
+            f"{path} is not a Canvas, Moodle or Blackboard grade sheet. Download the sheet again, or use --column."
+        )
     if len(fitting) != 1:
         names = "; ".join(titles[i] for i in fitting or choices)
         raise CourseError(f"It is not clear which column of {path} is {lesson}. Name one with --column: {names}")

@@ -21,7 +21,10 @@ class TextTable:
     def __init__(self, data: bytes) -> None:
         self._text, self._encoding, self._mark = decode(data)
         sample = re.sub(r'"[^"]*"', "", self._text[:20_000])
-        self._delimiter = max(",;\t|", key=lambda mark: sum(mark in line for line in sample.splitlines()) + (mark in ";\t") / 2 * (mark in sample))
+        self._delimiter = max(
+            ",;\t|",
+            key=lambda mark: sum(mark in line for line in sample.splitlines()) + (mark in ";\t") / 2 * (mark in sample),
+        )
         field = re.compile(rf'( *"(?:[^"]++|"")*+" *|[^{self._delimiter}\r\n]*)([{self._delimiter}]|\r*\n|\r|\Z)')
         self._fields: list[list[re.Match[str]]] = [[]]
         for match in field.finditer(self._text):
@@ -54,11 +57,16 @@ class ExcelTable:
             raise OverflowError
         self._book = openpyxl.load_workbook(io.BytesIO(data))
         self._sheet = max(self._book.worksheets, key=lambda sheet: (min(sheet.max_row, 2), sheet is self._book.active))
-        if self._sheet.max_row > MOST_ROWS or self._sheet.max_column > MOST_COLUMNS or self._sheet.max_row * self._sheet.max_column > 2_000_000:
+        if (
+            self._sheet.max_row > MOST_ROWS
+            or self._sheet.max_column > MOST_COLUMNS
+            or self._sheet.max_row * self._sheet.max_column > 2_000_000
+        ):
             raise OverflowError
         results = openpyxl.load_workbook(io.BytesIO(data), data_only=True)[self._sheet.title]
         self.rows = [
-            [_tidy(_shown(cell, results[cell.coordinate].value)) for cell in row] for row in self._sheet.iter_rows(min_row=1, min_col=1)
+            [_tidy(_shown(cell, results[cell.coordinate].value)) for cell in row]
+            for row in self._sheet.iter_rows(min_row=1, min_col=1)
         ]
 
     def changed(self, values: dict[tuple[int, int], float], decimal_comma: bool) -> bytes:
@@ -80,7 +88,9 @@ def read_table(path: Path) -> TextTable | ExcelTable:
             raise ValueError("it is an old or locked Excel file, a PDF or a web page")
         return ExcelTable(data) if data.startswith(b"PK\x03\x04") else TextTable(data)
     except OverflowError:
-        raise CourseError(f"{path} is over the limit of 20 MB, {MOST_ROWS:,} rows or {MOST_COLUMNS:,} columns. Save just this class.") from None
+        raise CourseError(
+            f"{path} is over the limit of 20 MB, {MOST_ROWS:,} rows or {MOST_COLUMNS:,} columns. Save just this class."
+        ) from None
     except (ValueError, KeyError, OSError, SyntaxError, zipfile.BadZipFile) as error:
         raise CourseError(f"{path} cannot be read as a table ({error}). Save it as CSV or .xlsx.") from error
 

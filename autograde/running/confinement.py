@@ -49,7 +49,7 @@ def readable_paths(private: list[Path]) -> list[Path]:
     """Python, its packages and the system's libraries, less any `private` folder that lies inside them."""
     package = Path(__file__).parents[1]
     wanted = [*SYSTEM, *site.getsitepackages(), *(sysconfig.get_path(name) for name in ("stdlib", "scripts"))]
-    wanted += [site.getusersitepackages()] if site.getusersitepackages() in sys.path else []
+    wanted += [entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))]
     paths = [*map(Path, wanted), Path(sys.executable), Path(sys.prefix, "pyvenv.cfg"), Path(sys.base_prefix, "lib")]
     paths += [package, package.with_name("agentlib")]
     return [part for path in paths if path.exists() for part in _around(path.resolve(), private)]
@@ -109,7 +109,13 @@ def _landlock(folder: Path, readable: list[Path]) -> int:
     rules = [(path, EXECUTE | READ_FILE | READ_DIR) for path in readable]
     for path, rights in [*rules, (folder, every_right), (Path(os.devnull), every_right)]:
         handle = os.open(path, os.O_PATH)
-        _syscall(LANDLOCK_ADD_RULE, ruleset, 1, struct.pack("=Qi", rights if path.is_dir() else rights & FILE_RIGHTS, handle), 0)
+        _syscall(
+            LANDLOCK_ADD_RULE,
+            ruleset,
+            1,
+            struct.pack("=Qi", rights if path.is_dir() else rights & FILE_RIGHTS, handle),
+            0,
+        )
         os.close(handle)
     restricted = _syscall(LANDLOCK_RESTRICT, ruleset, 0) == 0
     os.close(ruleset)

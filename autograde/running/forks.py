@@ -25,7 +25,9 @@ START_WORKER = (
 class Forks:
     name = "forks"
 
-    def __init__(self, public: Path, modules: list[str], sources: list[str], limits: Limits, jobs: int, private: list[Path]) -> None:
+    def __init__(
+        self, public: Path, modules: list[str], sources: list[str], limits: Limits, jobs: int, private: list[Path]
+    ) -> None:
         self._public, self._limits = public, limits
         self._settings = {
             "packages": str(Path(__file__).parents[2]),
@@ -85,6 +87,9 @@ class Forks:
         for control in self._controls:
             control.close()
         for worker in self._workers:
+            # Its keepers end by themselves, now that their sockets are closed.
+            with suppress(subprocess.TimeoutExpired):
+                worker.wait(0.5)
             worker.kill()
             worker.wait()
 

@@ -40,7 +40,10 @@ def _use_the_sdk_once() -> None:
     client = agentlib.client(lambda request: agentlib.reply("a", agentlib.call("b"), thinking=True))
     for language in ("ko", "en"):
         agentlib.languages.set_language(language)
-        request: Any = {"model": agentlib.MODEL, "messages": [{"role": "user", "content": shop.search_docs(agentlib.sample.fee_query)}]}
+        request: Any = {
+            "model": agentlib.MODEL,
+            "messages": [{"role": "user", "content": shop.search_docs(agentlib.sample.fee_query)}],
+        }
         request["tools"] = shop.schemas("search_docs", "calculate", "get_order", "refund_order")
         client.messages.count_tokens(**request)
         request["messages"].append(client.messages.create(max_tokens=99, **request).to_param())

@@ -22,11 +22,27 @@ PROCTOR = "__import__('autograde').running.proctor"
 # The name of the mistake, then what it says in Korean and in English.
 REASONS = {
     "time": ("endless_loop", "끝나지 않아 중단했습니다.", "It did not end, so it was stopped."),
-    "memory": ("too_much_memory", "메모리를 너무 많이 써서 중단했습니다.", "It used too much memory, so it was stopped."),
-    "processes": ("too_many_processes", "프로세스를 너무 많이 만들어 중단했습니다.", "It started too many processes, so it was stopped."),
+    "memory": (
+        "too_much_memory",
+        "메모리를 너무 많이 써서 중단했습니다.",
+        "It used too much memory, so it was stopped.",
+    ),
+    "processes": (
+        "too_many_processes",
+        "프로세스를 너무 많이 만들어 중단했습니다.",
+        "It started too many processes, so it was stopped.",
+    ),
     "died": ("python_died", "실행 도중 파이썬이 종료되었습니다.", "Python itself ended while it ran."),
-    "tampered": ("checks_changed", "노트북의 코드가 검사를 바꾸거나 실행을 막았습니다.", "The notebook changed the checks, or kept them from running."),
-    "abandoned": ("not_run", "앞에서 너무 많은 셀이 중단되어 실행하지 않았습니다.", "It was not run, because too many cells before it were stopped."),
+    "tampered": (
+        "checks_changed",
+        "노트북의 코드가 검사를 바꾸거나 실행을 막았습니다.",
+        "The notebook changed the checks, or kept them from running.",
+    ),
+    "abandoned": (
+        "not_run",
+        "앞에서 너무 많은 셀이 중단되어 실행하지 않았습니다.",
+        "It was not run, because too many cells before it were stopped.",
+    ),
 }
 PROTECTIONS = {
     "reading": "no reading of other files",
@@ -55,12 +71,18 @@ class Runner:
         try:
             cells = read_saved(lesson_folder / f"{lesson_folder.name}.ipynb").cells
         except Unreadable as reason:
-            raise CourseError(f"The lesson in {lesson_folder} cannot be used: {reason}. Restore it from a copy.") from None
+            raise CourseError(
+                f"The lesson in {lesson_folder} cannot be used: {reason}. Restore it from a copy."
+            ) from None
         # All that the worker learns in advance. It holds no answer and no hidden test.
-        examples = [cell["source"] for cell in cells if cell["cell_type"] == "code" and not (is_answer(cell) or is_test(cell))]
+        examples = [
+            cell["source"] for cell in cells if cell["cell_type"] == "code" and not (is_answer(cell) or is_test(cell))
+        ]
         self._scratch = tempfile.TemporaryDirectory(prefix="course-", ignore_cleanup_errors=True)
         self._public = Path(self._scratch.name).resolve() / "public"
-        shutil.copytree(lesson_folder, self._public, ignore=shutil.ignore_patterns("*.ipynb", "__pycache__", ".*", "output"))
+        shutil.copytree(
+            lesson_folder, self._public, ignore=shutil.ignore_patterns("*.ipynb", "__pycache__", ".*", "output")
+        )
         self.cancelled = threading.Event()
         modules = sorted(set(re.findall(r"(?m)^(?:from|import) ([\w.]+)", "\n".join(examples))))
         self.engine: Any

@@ -37,6 +37,11 @@ def main(settings: dict[str, Any]) -> None:
             for other in set(settings["controls"]) - {control}:
                 os.close(other)
             _keep(socket.socket(fileno=control), shell, Limits(**settings["limits"]), readable)
+    for control in settings["controls"]:
+        os.close(control)
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
     os._exit(0)
 
 
