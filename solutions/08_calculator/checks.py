@@ -192,14 +192,21 @@ RECURSION_NEVER_ENDS = Mistake(
     ko=("재귀가 끝나지 않습니다.", "같은 노드가 아니라, 그 안의 더 작은 부분에 대해 호출해야 합니다."),
     en=("The recursion never ends.", "Each call must be on a smaller part of the node, not on the same node again."),
 )
+DIVIDED_UNASKED = Mistake(
+    "divided_unasked",
+    ko=("0으로 나누는 식이 아닌데 0으로 나눕니다.", "네 가지 계산을 미리 다 해 두고 고르나요? 딕셔너리에 결과 대신 함수를 담으면 고른 것만 실행됩니다."),
+    en=("It divides by zero, though the expression does not.", "Do you work out all four results and then pick one? With functions in the dict, only the chosen one runs."),
+)
 
-SUMS = {"7": 7, "2 + 3": 5, "5 - 8": -3, "50000 * 0.1": 5000, "7 / 2": 3.5, "2 + 3 * 4": 14, "(2 + 3) * 4": 20, "-5": -5, "-(2 + 3)": -5, " 1 + 2 ": 3}
+SUMS = {"7": 7, "2 + 3": 5, "5 - 8": -3, "50000 * 0.1": 5000, "7 / 2": 3.5, "5 * 0": 0, "2 + 3 * 4": 14, "(2 + 3) * 4": 20, "-5": -5, "-(2 + 3)": -5, " 1 + 2 ": 3}
 
 
 def why_sum_crashed(expression):
     def why(error):
         if isinstance(error, RecursionError):
             return RECURSION_NEVER_ENDS
+        if isinstance(error, ZeroDivisionError) and "/" not in expression:
+            return DIVIDED_UNASKED
         if isinstance(error, KeyError):
             return OPERATOR_NOT_LOOKED_UP
         if isinstance(error, AttributeError | TypeError) and any(kind in str(error) for kind in ("'BinOp'", "'UnaryOp'", "'Constant'")):
