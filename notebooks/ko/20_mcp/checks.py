@@ -175,6 +175,7 @@ def number_in(text):
 QUOTES = [
     ({"order_id": "A-1001"}, 45000),
     ({"order_id": "A-1002", "percent": 25}, 61500),
+    ({"order_id": "A-2000"}, 11111),
     ({"order_id": "Z-9999"}, "Z-9999"),
     ({"order_id": "A-1001", "percent": 150}, "percent"),
 ]
@@ -182,7 +183,7 @@ QUOTES = [
 
 @check(ko="서버가 도구를 내놓고, 실패하면 까닭을 알려 줍니다.", en="Your server offers the tool, and says why when it fails.")
 def serve_tool(make_server, amounts=None, cases=QUOTES):
-    orders = OrdersWith(amounts or {})
+    orders = OrdersWith(amounts or {"A-2000": 12345})
     trial = Trial(lambda error: DECORATOR_NOT_CALLED if "@tool" in str(error) else None, make_server=make_server, orders=orders, Client=Client, MCPServer=MCPServer)
     trial.run("server = make_server(orders)")
     trial.expect("isinstance(server, MCPServer)", True, NOT_A_SERVER)
@@ -203,6 +204,8 @@ def serve_tool(make_server, amounts=None, cases=QUOTES):
             trial.fail(WRONG_SCHEMA, subject, str(expected), str(actual))
     for arguments, expected in cases:
         trial = Trial(server=trial.value("server"), Client=Client)
+        if amount := orders.amounts.get(arguments["order_id"]):
+            trial.note(f"넘겨받은 orders에서 이 주문의 금액은 {amount}", f"in the orders passed in, this order's amount is {amount}")
         trial.run(connect + f"result = await session.call_tool('refund_quote', {arguments!r})")
         result = trial.value("result")
         text, subject = text_in(plain(result.content)), say("결과의 텍스트", "the result's text")
@@ -210,7 +213,7 @@ def serve_tool(make_server, amounts=None, cases=QUOTES):
             trial.fail(QUOTE_PAID, "orders.refunds()", "[]", str(orders.refunds()))
         if isinstance(expected, str):
             trial.expect("result.is_error", True, FAILURE_NOT_FLAGGED)
-            if expected not in text:
+            if expected.lower() not in text.lower():
                 trial.fail(REASON_HIDDEN, subject, f"… {expected} …", repr(text))
         elif result.is_error or number_in(text) != expected:
             trial.fail(WRONG_QUOTE, subject, repr(str(expected)), repr(text))
@@ -312,7 +315,7 @@ NOT_A_RESULT = Mistake(
 )
 WRONG_CONTENT = Mistake(
     "wrong_content",
-    ko=("내용이 텍스트 블록을 모두 이은 문자열이 아닙니다.", "블록은 여럿일 수도, 없을 수도, 그림일 수도 있습니다. `type`으로 골라 줄바꿈으로 이으세요."),
+    ko=("내용이 텍스트 블록을 모두 이은 문자열이 아닙니다.", "블록은 여럿일 수도, 없을 수도, 이미지일 수도 있습니다. `type`으로 골라 줄바꿈으로 이으세요."),
     en=("The content is not all the text blocks as one string.", "There may be several blocks, or none, or a picture. Pick them by `type`, and join them with newlines."),
 )
 ERROR_FLAG_LOST = Mistake(
@@ -453,6 +456,11 @@ TOOLS_NOT_FROM_SERVER = Mistake(
     ko=("요청에 담긴 도구가 이 서버의 것이 아닙니다.", "`session`에 목록을 묻고, 그 `tools`를 `to_claude`로 바꾸어 요청마다 보내세요."),
     en=("A request's tools are not this server's.", "Ask `session` for its list, pass its `tools` through `to_claude`, and send those with every request."),
 )
+LISTING_AS_TOOLS = Mistake(
+    "listing_as_tools",
+    ko=("`list_tools()`의 결과를 도구의 리스트처럼 씁니다.", "그 결과는 리스트를 담고 있는 객체입니다. 문제 2의 예에서는 `to_claude`에 무엇을 넘겼나요?"),
+    en=("You use the result of `list_tools()` as if it were the list of tools.", "That result is an object that holds the list. What did exercise 2's example pass to `to_claude`?"),
+)
 LISTED_EVERY_STEP = Mistake(
     "listed_every_step",
     ko=("도구 목록을 여러 번 묻습니다.", "대화 도중에 도구가 바뀌면 앞선 thinking 블록이 거절됩니다. 목록은 반복문 앞에서 받으세요."),
@@ -490,6 +498,9 @@ def calls_of(steps):
 def loop_error(error):
     if isinstance(error, ScriptExhausted):
         return WRONG_ENDING
+    # Looping over the result gives (field, value) pairs.
+    if "'tuple' object has no attribute 'model_dump'" in str(error):
+        return LISTING_AS_TOOLS
     if rule := broken_rule(error):
         return TOOLS_NOT_FROM_SERVER if "tools" in str(error) and rule != "thinking_changed" else HISTORY_BROKEN
     return misawaited(error)
@@ -575,11 +586,11 @@ RESULT_NOT_PASSED_ON = Mistake(
     ko=("서버의 결과를 그대로 반환하지 않습니다.", "`Hub`가 세션 행세를 하려면 세션이 준 것을 그대로 돌려줘야 합니다."),
     en=("The server's result is not returned as it is.", "To pass for a session, a `Hub` must give back just what a session gives."),
 )
-SERVERS = {"docs": ["search"], "orders": ["search", "stock.count"]}
+SERVERS = {"docs": ["search"], "orders": ["search", "stock.count", "get_order"]}
 
 
 @check(ko="이름이 겹쳐도 호출마다 제 서버를 찾아갑니다.", en="Each call finds its own server, even when names clash.")
-def name_clash(Hub, servers=SERVERS, names=("docs__search", "orders__search", "orders__stock_count"), arguments=(("q", "fee"),)):
+def name_clash(Hub, servers=SERVERS, names=("docs__search", "orders__search", "orders__stock_count", "orders__get_order"), arguments=(("q", "fee"),)):
     with watching_awaits() as watch:
         sessions = {label: Session(watch, tools, served(label)) for label, tools in servers.items()}
         owners = [(label, deepcopy(tool)) for label, session in sessions.items() for tool in session.tools]
