@@ -203,8 +203,8 @@ ROLE_TOOL = Mistake(
 )
 ONLY_TEXT_KEPT = Mistake(
     "only_text_kept",
-    ko=("모델의 차례가 온전히 기록되지 않았습니다.", "글만 남기면 호출이 사라져 결과가 짝을 잃습니다. 블록을 모두 담은 메시지는 어떻게 얻었나요?"),
-    en=("The model's turn was not kept whole.", "Keep only its text, and the call that the result answers is gone. How did we get a message with all the blocks?"),
+    ko=("모델의 차례가 온전히 기록되지 않았습니다.", "글도 호출도 thinking 블록도 빠짐없이 돌려보내야 합니다. 블록을 모두 담은 메시지는 어떻게 얻었나요?"),
+    en=("The model's turn was not kept whole.", "Its text, its call and its thinking must all go back. How did we get a message with all the blocks?"),
 )
 CALL_ASSUMED = Mistake(
     "call_assumed",
