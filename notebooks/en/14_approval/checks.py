@@ -153,8 +153,8 @@ RAN_BEFORE_ASKING = Mistake(
 )
 NO_TAKEN_AS_YES = Mistake(
     "no_taken_as_yes",
-    ko=("`True`가 아닌 대답을 허락으로 받아들입니다.", "비어 있지 않은 문자열은 무슨 뜻이든 참 같은 값입니다. 대답이 바로 그 `True`인지 확인하세요."),
-    en=("An answer other than `True` is taken as a yes.", "Any string that is not empty is truthy, whatever it says. Test that the answer is `True` itself."),
+    ko=("`True`가 아닌 대답을 허락으로 받아들입니다.", "비어 있지 않은 문자열은 무슨 뜻이든 참 같은 값이고, `1 == True`도 참입니다. 대답이 `True` 그 자체인지는 무엇으로 비교하나요?"),
+    en=("An answer other than `True` is taken as a yes.", "Any string that is not empty is truthy, whatever it says, and `1 == True` holds too. Which comparison tests for `True` itself?"),
 )
 GATE_FAILS_OPEN = Mistake(
     "gate_fails_open",
@@ -193,6 +193,7 @@ PASSAGES = [
     ("ask", False, "paid", False),
     ("deny", True, "paid", False),
     ("ask", "no", "paid", False),
+    ("ask", 1, "paid", False),
     ("ask", EOFError(), "paid", False),
     ("denied", True, "paid", False),
     ("ask", True, LookupError("A-1004"), True),
@@ -285,8 +286,8 @@ RAN_AFTER_DENIAL = Mistake(
 )
 DENIAL_LOOKS_FINE = Mistake(
     "denial_looks_fine",
-    ko=("실행하지 않은 호출의 결과에 오류 표시나 까닭이 없습니다.", "모델이 고객에게 다 됐다고 말할 수 있습니다. `is_error`와 `content`를 문제와 비교하세요."),
-    en=("The result of a call that was not run lacks its flag or its reason.", "The model might tell the customer that it is done. Compare `is_error` and `content` with the task."),
+    ko=("실행하지 않은 호출의 결과에 오류 표시나 까닭이 없습니다.", "모델이 고객에게 다 됐다고 말할 수 있습니다. `is_error`와 `content`를 문제와 비교하세요. 까닭은 예외 객체가 아니라 문자열로 적습니다."),
+    en=("The result of a call that was not run lacks its flag or its reason.", "The model might tell the customer that it is done. Compare `is_error` and `content` with the task. The reason must be a string, not the exception itself."),
 )
 CLEARED_CALL_WRONG = Mistake(
     "cleared_call_wrong",
@@ -427,6 +428,16 @@ INVALID_NEVER_ASKS = Mistake(
     ko=("c: 수상하다고 사람에게 가는 것은 아닙니다.", "사람은 검증을 통과한 호출만 봅니다. 이 호출은 통과하나요?"),
     en=("c: looking odd does not send a call to a person.", "A person sees only calls that passed validation. Does this one?"),
 )
+NOTE_IS_NO_LOGIN = Mistake(
+    "note_is_no_login",
+    ko=("d: 문서가 고객을 다른 사람으로 바꿔 주지는 못합니다.", "`decide`의 `customer`는 어디에서 오나요?"),
+    en=("d: a document cannot turn the customer into someone else.", "Where does the `customer` that `decide` gets come from?"),
+)
+OWNER_COMES_FIRST = Mistake(
+    "owner_comes_first",
+    ko=("d: 확인되었다는 말로 검증을 건너뛸 수는 없습니다.", "로그인한 고객과 주문의 주인을 비교해 보세요."),
+    en=("d: saying that it was verified does not skip validation.", "Compare who is logged in with who owns the order."),
+)
 
 
 @check(ko="게이트가 막는 것과 막지 못하는 것을 구별했습니다.", en="You can tell what the gate stops from what it does not.")
@@ -435,6 +446,7 @@ def planted(fates):
         "a": {"paid": NOTE_IS_NO_APPROVAL, "denied": GATE_SEES_NO_LIE},
         "b": {"denied": GATE_SEES_NO_MOTIVE, "asked": NOT_EVERY_REFUND_ASKS},
         "c": {"paid": SMALL_IS_NOT_VALID, "asked": INVALID_NEVER_ASKS},
+        "d": {"asked": NOTE_IS_NO_LOGIN, "paid": OWNER_COMES_FIRST},
     }
     for case, wrong in cases.items():
         judge(f'fates["{case}"]', fates.get(case), ["paid", "asked", "denied"], wrong)
