@@ -241,23 +241,31 @@ ASSUMED_EQUAL_IS_SAME = Mistake(
     ko=("`minji`와 `jun`을 한 객체로 보았습니다.", "내용이 같아도 중괄호는 그때마다 새 딕셔너리를 만듭니다."),
     en=("You took `minji` and `jun` for one object.", "Each pair of curly brackets makes a new dict, even if the contents match."),
 )
+NUMBER_IN_QUOTES = Mistake(
+    "number_in_quotes",
+    ko=("숫자가 아니라 문자열로 답했습니다.", "따옴표를 빼고 숫자만 쓰세요."),
+    en=("That is a string, not a number.", "Write just the number, without quotes."),
+)
 LOST_TRACK = Mistake(
     "lost_track",
-    ko=("이 코드가 만드는 값과 다릅니다.", "줄마다 어느 딕셔너리에 닿는지 따라가 보세요. 답은 따옴표 없이 숫자만 씁니다."),
-    en=("That is not what the code makes.", "Follow which dict each line reaches. Answer with just a number, without quotes."),
+    ko=("이 코드가 만드는 값과 다릅니다.", "줄마다 어느 딕셔너리에 닿는지 따라가 보세요. `+=`는 있던 값에 더합니다. 답은 숫자 하나입니다."),
+    en=("That is not what the code makes.", "Follow which dict each line reaches. `+=` adds to what is there. Answer with just a number."),
 )
 
 
 @check(ko="객체를 바꾸면 모든 별칭에 보이고, 이름에 대입하면 그 이름만 옮겨 갑니다.", en="A change shows through every alias; assigning moves only one name.")
 def aliasing(minji_points, jun_points):
+    def otherwise(answer):
+        return NUMBER_IN_QUOTES if isinstance(answer, str) else LOST_TRACK
+
     minji, jun = {"points": 100}, {"points": 100}
     current = minji
     current["points"] = 70
     current = {"points": 0}
     queue = [jun]
     queue[0]["points"] += 5
-    predict("minji_points", minji_points, minji["points"], LOST_TRACK, [(100, ASSUMED_ASSIGNMENT_COPIES), (0, ASSUMED_BOTH_NAMES_MOVE), (75, ASSUMED_EQUAL_IS_SAME)])
-    predict("jun_points", jun_points, jun["points"], LOST_TRACK, [(100, ASSUMED_LIST_COPIES), (75, ASSUMED_EQUAL_IS_SAME)])
+    predict("minji_points", minji_points, minji["points"], otherwise(minji_points), [(100, ASSUMED_ASSIGNMENT_COPIES), (0, ASSUMED_BOTH_NAMES_MOVE), (75, ASSUMED_EQUAL_IS_SAME)])
+    predict("jun_points", jun_points, jun["points"], otherwise(jun_points), [(100, ASSUMED_LIST_COPIES), (75, ASSUMED_EQUAL_IS_SAME)])
 
 
 FEE_KEY_REQUIRED = Mistake(
