@@ -71,7 +71,7 @@ SHARED_LIST_RESET = Mistake(
 )
 LOCAL_NOT_ATTRIBUTE = Mistake(
     "local_not_attribute",
-    ko=("인스턴스에 리스트 속성이 없습니다.", "메서드 안의 그냥 변수는 메서드가 끝나면 사라집니다. 남기려면 앞에 무엇을 붙여야 할까요?"),
+    ko=("인스턴스에 리스트 속성이 없습니다.", "메서드 안의 보통 변수는 메서드가 끝나면 사라집니다. 남기려면 앞에 무엇을 붙여야 할까요?"),
     en=("The instance has no attribute for its list.", "A plain variable is gone when its method ends. What goes in front of it to make it stay?"),
 )
 NOTES_NOT_KEPT = Mistake(
@@ -108,6 +108,7 @@ def class_list(Ticket, orders=("A-1001", "A-1002"), notes=("called", "sent label
         trial.expect("second.notes", [], lambda got: LIST_IN_CLASS_BODY if got == trial.value("first.notes") else NOTES_NOT_KEPT)
         trial.expect("third.notes", [], LIST_IN_CLASS_BODY)
     trial.expect("first.notes", list(notes), NOTES_NOT_KEPT)
+    trial.expect("second.notes is third.notes", False, LIST_IN_CLASS_BODY)
 
 
 ASSUMED_NUMBER_MUTABLE = Mistake(
@@ -210,6 +211,11 @@ WRONG_MASKING = Mistake(
     ko=("가린 결과가 다릅니다.", '메시지는 모두 순서대로 남기고, 역할이 "user"인 것의 내용만 가립니다.'),
     en=("The masked chat is not right.", 'Every message stays, in order, and only those whose role is "user" are hidden.'),
 )
+NOTHING_MASKED = Mistake(
+    "nothing_masked",
+    ko=("반환한 리스트에 가려진 것이 없습니다.", "고친 복사본이 반환하는 리스트에 들어 있나요? 반복 변수에 대입하면 그 이름의 화살표만 옮겨집니다."),
+    en=("Nothing is hidden in the list that came back.", "Is the copy that you edit in the list that you return? Assigning to a loop's variable moves only that name's arrow."),
+)
 SAME_LIST_RETURNED = Mistake(
     "same_list_returned",
     ko=("받은 리스트를 그대로 반환했습니다.", "가릴 것이 없을 때도 새 리스트여야, 나중에 거기에 추가해도 원본이 안전합니다."),
@@ -220,9 +226,13 @@ SAME_LIST_RETURNED = Mistake(
 @check(ko="복사본만 가려지고 원본은 그대로입니다.", en="The copy is masked, and the original is whole.")
 def masked(masked, turns=(("user", "hi", "***"), ("assistant", "hello", "hello"))):
     before = [{"role": role, "content": said} for role, said, _ in turns]
+
+    def why(got):
+        return None if got is None else NOTHING_MASKED if got == before else WRONG_MASKING
+
     trial = Trial(masked=masked)
     trial.run(f"chat = {before!r}")
-    trial.expect("masked(chat)", [{"role": role, "content": shown} for role, _, shown in turns], WRONG_MASKING, remember=True)
+    trial.expect("masked(chat)", [{"role": role, "content": shown} for role, _, shown in turns], why, remember=True)
     trial.expect("chat", before, SHALLOW_COPY_EDITED)
     trial.expect("masked(chat) is chat", False, SAME_LIST_RETURNED)
 
@@ -234,8 +244,8 @@ TEST_REJECTS_CORRECT = Mistake(
 )
 TEST_MISSES_SHARING = Mistake(
     "test_misses_sharing",
-    ko=("공유 버그가 있는 클래스가 테스트를 통과했습니다.", "장바구니 하나를 바꾼 뒤 다른 장바구니를 확인하나요? `return`이 아니라 `assert`로 확인하나요?"),
-    en=("A class with a sharing bug passed your test.", "Do you change one cart and then look at another? Do you use `assert`, rather than `return`?"),
+    ko=("공유 버그가 있는 클래스가 테스트를 통과했습니다.", "장바구니 하나를 바꾼 뒤 다른 장바구니를 확인하나요? `return`이 아니라 `assert`로 확인하고, 그 오류는 잡지 마세요."),
+    en=("A class with a sharing bug passed your test.", "Do you change one cart and then look at another? Use `assert` rather than `return`, and do not catch its error."),
 )
 EVIDENCE_WIPED = Mistake(
     "evidence_wiped",
