@@ -110,8 +110,11 @@ def calls_in(*replies):
     return [(part.name, part.input) for step in replies for part in step.parts if isinstance(part, Call)]
 
 
+TWO_CALLS = ("Let me check.", call("search_docs", query="fee"), call("get_order", order_id="A-1002"))
+
+
 @check(ko="모든 호출에 순서대로 답합니다.", en="Every call gets its result, in order.")
-def second_call(results_message, parts=("Let me check.", call("search_docs", query="fee"), call("get_order", order_id="A-1002")), outputs=("10%", {"amount": 82000})):
+def second_call(results_message, parts=TWO_CALLS, outputs=("10%", {"amount": 82000})):
     step = reply(*parts, thinking=True)
     response = agentlib.client([step]).messages.create(model=agentlib.MODEL, max_tokens=1024, messages=[{"role": "user", "content": "?"}])
     ids = [block.id for block in response.content if block.type == "tool_use"]
@@ -229,6 +232,11 @@ OWN_CLIENT_USED = Mistake(
     ko=("넘겨받은 클라이언트로는 요청을 하나도 보내지 않았습니다.", "새로 만들거나 위 셀의 것을 쓰지 말고, 인자로 받은 클라이언트를 쓰세요."),
     en=("No request went through the client that was passed in.", "Use that one, rather than a new one or one from a cell above."),
 )
+OWN_TOOLS_RUN = Mistake(
+    "own_tools_run",
+    ko=("넘겨받은 `run_tool`을 한 번도 부르지 않았습니다.", "위 셀에도 같은 이름의 함수가 있습니다. 지금 부르는 것은 어느 쪽인가요? 메서드 안이라면 `self.`가 필요합니다."),
+    en=("The `run_tool` that was passed in is never called.", "A cell above has a function of the same name. Which one are you calling? In a method, it needs `self.` in front."),
+)
 STOPPED_EARLY = Mistake(
     "stopped_early",
     ko=("스텝이 남았고 모델이 도구를 기다리는데 루프가 끝났습니다.", "결과를 기록한 뒤 다시 묻나요? `return`의 들여쓰기와 반복 횟수를 보세요."),
@@ -236,8 +244,8 @@ STOPPED_EARLY = Mistake(
 )
 REPLY_NOT_KEPT = Mistake(
     "reply_not_kept",
-    ko=("모델의 응답이 통째로 기록되지 않았습니다.", "텍스트만 남기면 호출이 사라져 결과가 짝을 잃습니다. 모든 블록을 담은 assistant 메시지가 결과 앞에 있어야 합니다."),
-    en=("The model's reply was not recorded whole.", "Keep only its text, and the calls that the results answer are gone. An assistant message with all its blocks goes before the results."),
+    ko=("모델의 응답이 통째로 기록되지 않았습니다.", "응답을 빠뜨리거나 텍스트만 남기면 호출이 사라져 결과가 짝을 잃습니다. 모든 블록을 담은 assistant 메시지가 결과 앞에 있어야 합니다."),
+    en=("The model's reply was not recorded whole.", "Leave it out, or keep only its text, and the calls that the results answer are gone. An assistant message with all its blocks goes before the results."),
 )
 HISTORY_DROPPED = Mistake(
     "history_dropped",
@@ -246,7 +254,7 @@ HISTORY_DROPPED = Mistake(
 )
 OVER_THE_CAP = Mistake(
     "over_the_cap",
-    ko=("요청을 `max_steps`번보다 많이 보냈습니다.", "첫 요청도 한 스텝입니다. 모델이 끝없이 도구를 찾으면 무엇이 루프를 멈추나요?"),
+    ko=("요청을 `max_steps`번보다 많이 보냈습니다.", "첫 요청도 한 스텝입니다. 모델이 끝없이 도구를 요청하면 무엇이 루프를 멈추나요?"),
     en=("It sent more than `max_steps` requests.", "The first request is a step too. What stops your loop if the model never stops asking?"),
 )
 CAP_LOOKS_LIKE_ANSWER = Mistake(
@@ -327,7 +335,7 @@ class Stage:
         capped = not played or played[-1].stop == "tool_use"
         # Nobody will read the results of the last step's calls, so running those is optional.
         if not any(same(calls_in(*steps), self.ran) for steps in [played[:-1], played if capped else played[:-1]]):
-            mistake = CUT_OFF_CALL_RUN if same(calls_in(*played), self.ran) else WRONG_RESULTS
+            mistake = CUT_OFF_CALL_RUN if same(calls_in(*played), self.ran) else WRONG_RESULTS if self.ran else OWN_TOOLS_RUN
             trial.fail(mistake, say("run_tool이 받은 인자", "run_tool was given"), str(calls_in(*played[:-1])), str(self.ran))
         for number, (request, step) in enumerate(zip(requests, played, strict=True), 1):
             subject = say(f"요청 {number}", f"request {number}")
