@@ -84,9 +84,12 @@ def measure(client):
 
 
 def history_of(outline):
-    """Messages from words such as "user call result assistant". A + joins the blocks of one message."""
+    """Messages from words such as "user call result assistant". A + joins the blocks of one message, and every "yes" is alike."""
     messages = []
     for number, word in enumerate(outline.split()):
+        if word == "yes":
+            messages.append({"role": "user", "content": "Yes."})
+            continue
         role = "user" if {"user", "result"} & set(word.split("+")) else "assistant"
         blocks = {
             "user": {"type": "text", "text": f"question {number} about a tool_result"},
@@ -155,10 +158,16 @@ PART_NOT_COUNTED = Mistake(
     ko=("대화 기록 전체의 JSON을 세지 않았습니다.", "호출과 결과도 자리를 차지합니다. 메시지를 하나씩 열지 말고 리스트를 통째로 글로 바꾸세요."),
     en=("That is not a count of the whole history's JSON.", "Calls and results take room too. Turn the whole list into text, rather than opening each message."),
 )
+STR_NOT_JSON = Mistake(
+    "str_not_json",
+    ko=("JSON이 아니라 `str`로 바꾼 글을 셉니다.", "둘은 비슷해 보여도 따옴표를 적는 법이 달라서 길이가 다릅니다. `json.dumps`를 쓰세요."),
+    en=("You count the text from `str`, not JSON.", "The two look alike, but write quotes differently, so their lengths differ. Use `json.dumps`."),
+)
 ESTIMATES = [
     ([{"role": "user", "content": "Hello"}], 10),
     ([{"role": "user", "content": "환불 수수료는 얼마예요?"}], 19),
     ([{"role": "user", "content": [{"type": "tool_result", "tool_use_id": "toolu_1", "content": "A-1001 50000"}]}], 28),
+    ([{"role": "user", "content": '"a" "b" "c" "d"'}], 14),
 ]
 
 
@@ -172,6 +181,8 @@ def estimate(estimate_tokens, cases=ESTIMATES):
             text, escaped = json.dumps(messages, ensure_ascii=False), json.dumps(messages)
             if text != escaped and abs(got - len(escaped) / 4) < 1:
                 return ESCAPES_COUNTED
+            if (shorter := len(text) - len(str(messages))) and got == expected - shorter / 4:
+                return STR_NOT_JSON
             if abs(got - expected) <= 1:
                 return NOT_ROUNDED_UP
             return HANGUL_UNDERCOUNTED if abs(got - len(text) / 4) < 1 else PART_NOT_COUNTED
@@ -272,8 +283,8 @@ GOAL_LOST = Mistake(
 )
 WRONG_PART_SUMMARISED = Mistake(
     "wrong_part_summarised",
-    ko=("요약에 넘긴 것이 목표와 최근 메시지 사이의 부분이 아닙니다.", "그 부분을 한 번만 넘기세요. `recent`는 `keep`개보다 많이 돌려주기도 하니, 끝 위치는 실제 길이에서 구합니다."),
-    en=("What you summarise is not the part between the goal and the recent messages.", "Pass that part, once. `recent` may return more than `keep`, so work out the end from its real length."),
+    ko=("요약에 넘긴 것이 목표와 최근 메시지 사이의 부분이 아닙니다.", "그 부분을 한 번만 넘기세요. 똑같은 메시지가 또 있을 수 있으니 위치로 자르고, 끝 위치는 `keep`이 아니라 `recent`가 돌려준 길이에서 구합니다."),
+    en=("What you summarise is not the part between the goal and the recent messages.", "Pass that part, once. Two messages may be alike, so cut by position, and work out the end from the length that `recent` returns, not from `keep`."),
 )
 SUMMARY_MISPLACED = Mistake(
     "summary_misplaced",
