@@ -152,7 +152,7 @@ PARAMETERS_MISCOUNTED = Mistake(
 )
 NOT_REPLACED = Mistake(
     "not_replaced",
-    ko=("같은 키에 다시 저장한 값이 예전 값을 대신하지 못합니다.", "기본 키가 같은 행은 둘일 수 없습니다. 어떤 `INSERT`가 예전 행을 바꿔치나요?"),
+    ko=("같은 키에 다시 저장한 값이 예전 값을 대신하지 못합니다.", "기본 키가 같은 행은 둘일 수 없습니다. 어떤 `INSERT`가 예전 행을 덮어쓰나요?"),
     en=("Saving under the same key does not replace the old value.", "No two rows can have the same primary key. Which kind of `INSERT` takes the old row's place?"),
 )
 CUSTOMERS_MIXED = Mistake(
@@ -297,7 +297,7 @@ def is_open(db):
 
 
 @check(ko="프로그램이 끝나도 방문 횟수가 파일에 남습니다.", en="The count is in the file, and outlives the program.")
-def survive_restart(count_visit, file="desk/visits.db", visits=(("minji", 1), ("minji", 2), ("jun", 1), ("o'neil", 1)), after_restart=("minji", 3)):
+def survive_restart(count_visit, file="shop/desk/visits.db", visits=(("minji", 1), ("minji", 2), ("jun", 1), ("o'neil", 1)), after_restart=("minji", 3)):
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, watched_connections() as opened:
         first, second, values = Path(scratch, "first run"), Path(scratch, "두 번째"), []
         first.mkdir()
@@ -333,17 +333,17 @@ CUSTOMER_FORGOTTEN = Mistake(
 )
 GUESTS_SHARE = Mistake(
     "guests_share",
-    ko=("로그인하지 않은 손님들이 메모를 함께 씁니다.", "손님의 `customer_id`는 모두 `None`입니다. 손님끼리는 무엇으로 구별하나요?"),
+    ko=("로그인하지 않은 비회원들이 메모를 함께 씁니다.", "비회원의 `customer_id`는 모두 `None`입니다. 비회원끼리는 무엇으로 구별하나요?"),
     en=("Guests who are not signed in share their notes.", "Every guest's `customer_id` is `None`. What tells one guest from another?"),
 )
 GUEST_MEETS_CUSTOMER = Mistake(
     "guest_meets_customer",
-    ko=("손님이 로그인한 고객의 키를 받습니다.", "세션 번호와 고객 번호는 우연히 같을 수 있습니다. 키만 보고도 어느 쪽 번호인지 알 수 있나요?"),
+    ko=("비회원이 로그인한 고객의 키를 받습니다.", "세션 번호와 고객 번호는 우연히 같을 수 있습니다. 키만 보고도 어느 쪽 번호인지 알 수 있나요?"),
     en=("A guest gets the key of a signed-in customer.", "A session number may happen to equal a customer number. Does the key say which kind of number it holds?"),
 )
 KEY_NOT_TEXT = Mistake(
     "key_not_text",
-    ko=("키가 문자열이 아닙니다.", "이 키는 `TEXT` 열에 들어갑니다. f-string으로 만들어 보세요."),
+    ko=("키가 문자열이 아닙니다.", "이 키는 `TEXT` 열에 들어갑니다. f-문자열로 만들어 보세요."),
     en=("The key is not a string.", "It goes into a `TEXT` column. An f-string will make one."),
 )
 # Who it really is, then the session's id, customer_id and name.
