@@ -10,6 +10,7 @@ if not importlib.util.find_spec("agentlib"):
 import re
 import threading
 import time
+from collections.abc import Iterator
 from copy import deepcopy
 
 import anthropic
@@ -200,14 +201,19 @@ PARENT_LOSES_TOOLS = Mistake(
 )
 ALLOWED_NOT_RUN = Mistake(
     "allowed_not_run",
-    ko=("허용한 도구가 제대로 실행되지 않습니다.", "넘겨받은 `run_tool`을 같은 인자로 한 번 부르고, 그 결과를 그대로 반환하세요."),
-    en=("An allowed tool is not run properly.", "Call the `run_tool` that you were given, once, with the same arguments, and return what it returns."),
+    ko=("허용한 도구가 제대로 실행되지 않습니다.", "넘겨받은 `run_tool`에 `name`과 `args`를 풀지 말고 그대로 넘겨 한 번 부르고, 그 결과를 그대로 반환하세요."),
+    en=("An allowed tool is not run properly.", "Call the `run_tool` that you were given, once, with `name` and `args` as they came (no `**`), and return what it returns."),
 )
 TYPO_ACCEPTED = Mistake(
     "typo_accepted",
     ko=("존재하지 않는 도구가 허용 목록에 들어 있어도 그냥 넘어갑니다.", "철자가 틀리면 서브에이전트는 말없이 도구 하나를 잃습니다. 만들 때 `ValueError`로 알려 주세요."),
     en=("The allow-list names a tool that does not exist, and nothing is said.", "With a misspelt name, the subagent silently loses a tool. Raise `ValueError` when the box is made."),
 )
+
+
+def toolbox_mistake(error):
+    wrong_arguments = isinstance(error, TypeError) and "<locals>.run_tool()" in str(error)
+    return ALLOWED_NOT_RUN if wrong_arguments or isinstance(error, PermissionError | RecursionError) else None
 
 
 @check(ko="허용한 도구만 보이고, 허용한 도구만 실행됩니다.", en="Only the allowed tools are shown, and only they can run.")
@@ -220,7 +226,7 @@ def restrict(Toolbox, names=("search_docs", "refund_order", "get_order"), allow_
             ran.append((name, args))
             return len(ran) - 1
 
-        trial = Trial(lambda error: ALLOWED_NOT_RUN if isinstance(error, PermissionError | RecursionError) else None, Toolbox=Toolbox, tools=deepcopy(tools), run_tool=run_tool, ran=ran)
+        trial = Trial(toolbox_mistake, Toolbox=Toolbox, tools=deepcopy(tools), run_tool=run_tool, ran=ran)
         trial.note(f"tools에 정의된 도구: {', '.join(names)}", f"tools defines {', '.join(names)}")
         trial.note("run_tool은 호출을 ran에 적고 0, 1, 2, ...를 반환합니다", "run_tool notes each call in ran, and returns 0, 1, 2, ...")
         trial.run(f"allowed = {allowed}")
@@ -313,6 +319,11 @@ WRONG_REPORTS = Mistake(
     ko=("보고의 리스트가 문제의 설명과 다릅니다.", "일마다 `work`를 한 번 부르고, `ok`와 `text`가 든 딕셔너리를 하나씩 리스트에 담습니다. 실패한 일의 `text`도 확인하세요."),
     en=("The list of reports is not as the task describes.", "Call `work` once for each task, and make a list with one dict of `ok` and `text` for each. Check the `text` of a failure too."),
 )
+MAP_NOT_LISTED = Mistake(
+    "map_not_listed",
+    ko=("보고를 리스트에 담지 않았습니다.", "`pool.map`이 돌려주는 것은 리스트가 아니라 값을 하나씩 내주는 객체입니다. 위의 예에서는 그것을 무엇으로 감쌌나요?"),
+    en=("The reports are not in a list.", "`pool.map` returns an object that hands values over one at a time, not a list. What did the examples above wrap it in?"),
+)
 EMPTY_POOL = Mistake(
     "empty_pool",
     ko=("맡길 일이 없을 때 스레드가 0개인 풀을 만듭니다.", "풀은 필요한 만큼만 스레드를 만듭니다. 크기를 일의 수에 맞춰 줄일 필요가 없습니다."),
@@ -388,7 +399,7 @@ def fan_out(fan_out, batches=BATCHES):
 
         def diagnose(got, expected=expected):
             if not isinstance(got, list):
-                return WRONG_REPORTS
+                return MAP_NOT_LISTED if isinstance(got, Iterator) else WRONG_REPORTS
             if len(got) == len(expected) and all(report in got for report in expected):
                 return FINISHING_ORDER
             return ONE_FAILURE_LOSES_ALL if len(got) < len(expected) and not all(report["ok"] for report in expected) else WRONG_REPORTS
