@@ -181,7 +181,7 @@ WRONG_EVENTS = Mistake(
 def korean_windows():
     """Files opened with no encoding get cp949 meanwhile, so that the slip shows on every computer."""
     notebook, text_encoding = vars(sys.modules["__main__"]), io.text_encoding
-    usual = notebook.get("open", open)
+    usual, had_open = notebook.get("open", open), "open" in notebook
 
     def legacy_open(file, mode="r", buffering=-1, encoding=None, *args, **kwargs):
         return usual(file, mode, buffering, encoding if encoding or "b" in mode else "cp949", *args, **kwargs)
@@ -191,6 +191,8 @@ def korean_windows():
         yield
     finally:
         notebook["open"], io.text_encoding = usual, text_encoding
+        if not had_open:
+            del notebook["open"]
 
 
 def file_mistake(error):
@@ -261,6 +263,11 @@ IDS_REPEAT = Mistake(
     ko=("이벤트마다 다른 문자열 `id`가 붙지 않습니다.", "이름은 겹치고, 내일의 `Tracer`도 같은 파일에 씁니다. 어디서 만들어도 겹치지 않는 값이 필요합니다."),
     en=("Events do not each get a different string as `id`.", "Names repeat, and tomorrow's `Tracer` writes to the same file. You need a value that is new wherever it is made."),
 )
+ID_NOT_TEXT = Mistake(
+    "id_not_text",
+    ko=("`id`가 문자열이 아닙니다.", "이벤트는 JSON으로 파일에 적힙니다. `uuid.uuid4()`가 주는 객체는 그대로는 JSON이 되지 않으니 문자열로 바꾸세요."),
+    en=("An `id` is not a string.", "Events go into the file as JSON. The object from `uuid.uuid4()` cannot become JSON as it is, so turn it into text."),
+)
 WRONG_TIMES = Mistake(
     "wrong_times",
     ko=("`start`와 `end`가 일의 앞뒤 시각이 아닙니다.", "`self.clock()`을 `work` 전에 한 번, 후에 한 번 읽으세요. `end`는 걸린 시간이 아니라 시각입니다."),
@@ -323,7 +330,10 @@ def tracer(Tracer, now=100, kind="model", name="ask", result="10%", errors=(Look
         trial.expect("len(written)", count + 1, lambda got, count=count: FAILURE_NOT_RECORDED if got == count else NOT_WRITTEN_ONCE)
         trial.expect('[written[-1].get(key) for key in ("error", "parent", "start", "end")]', [error.__name__, "p1", start, start + 1], FAILURE_NOT_RECORDED)
     ids = trial.value('[event["id"] for event in written]')
-    if not all(isinstance(id, str) for id in ids) or len(set(ids)) < len(ids):
+    for number, id in enumerate(ids):
+        if not isinstance(id, str):
+            trial.fail(ID_NOT_TEXT, f'written[{number}]["id"]', say("문자열", "a string"), repr(id))
+    if len(set(ids)) < len(ids):
         trial.fail(IDS_REPEAT, '[event["id"] for event in written]', say("모두 다른 문자열", "strings, all different"), str(ids))
 
 
@@ -393,13 +403,13 @@ OTHER_EVENTS_LISTED = Mistake(
 )
 FILE_ORDER = Mistake(
     "file_order",
-    ko=("메모리 이벤트가 시작한 순서로 놓이지 않았습니다.", "파일의 순서는 끝난 순서입니다. `start`만으로 정렬하세요."),
-    en=("The memory events are not in the order in which they started.", "The file's order is the order of ending. Sort by `start` alone."),
+    ko=("메모리 이벤트가 시작한 순서로 놓이지 않았습니다.", "파일의 순서는 끝난 순서입니다. 튜플 전체가 아니라 `start`만으로 정렬하세요."),
+    en=("The memory events are not in the order in which they started.", "The file's order is the order of ending. Sort by `start` alone, not by the whole tuple."),
 )
 WRONG_AGENT_NAMED = Mistake(
     "wrong_agent_named",
-    ko=("메모리를 건드린 에이전트를 잘못 짚었습니다.", "바로 위의 부모는 도구일 수 있고, 맨 위까지 가면 지나칩니다. 처음 만나는 에이전트에서 멈추세요."),
-    en=("The wrong agent is named for a memory event.", "The direct parent may be a tool, and the very top may be too far. Stop at the first agent that you meet."),
+    ko=("메모리를 건드린 에이전트를 잘못 짚었습니다.", "부모도, 그 부모도 도구일 수 있고, 맨 위까지 가면 지나칩니다. 처음 만나는 에이전트에서 멈추세요."),
+    en=("The wrong agent is named for a memory event.", "The parent may be a tool, and so may its parent, while the very top may be too far. Stop at the first agent that you meet."),
 )
 PARENT_NEVER_WRITTEN = Mistake(
     "parent_never_written",
@@ -412,6 +422,8 @@ WRONG_ROWS = Mistake(
     en=("The rows are not as the task describes.", "Each is a tuple of start time, kind, the note's key and the agent's name, and together they make a list."),
 )
 MEMORY_EVENTS = [
+    event("w0", "t2", "memory_write", "email", 3, 3.5, customer="minji"),
+    event("t2", "t1", "tool", "save", 3, 3.5),
     event("r1", "sub", "memory_read", "address", 3, 4, customer="minji"),
     event("w1", "t1", "memory_write", "address", 2, 5, customer="minji"),
     event("t1", "top", "tool", "remember", 2, 5),
@@ -420,7 +432,7 @@ MEMORY_EVENTS = [
     event("top", None, "agent", "desk", 0, 8),
     event("w3", "lost", "memory_write", "phone", 9, 10, customer="minji"),
 ]
-MEMORY_ROWS = [(2, "memory_write", "address", "desk"), (3, "memory_read", "address", "courier"), (9, "memory_write", "phone", None)]
+MEMORY_ROWS = [(2, "memory_write", "address", "desk"), (3, "memory_write", "email", "desk"), (3, "memory_read", "address", "courier"), (9, "memory_write", "phone", None)]
 
 
 def log_mistake(error):
@@ -495,7 +507,7 @@ NO_STAIRCASE = Mistake(
 )
 NO_SLOW_TOOL = Mistake(
     "no_slow_tool",
-    ko=("이 실행의 시간은 도구에서 흘러가지 않았습니다.", "`tool` 막대 하나가 전체의 대부분을 차지하는지 보세요."),
+    ko=("이 실행에서 시간을 끈 것은 도구가 아닙니다.", "`tool` 막대 하나가 전체의 대부분을 차지하는지 보세요."),
     en=("This run's time did not go on a tool.", "See whether one `tool` bar takes up most of the whole."),
 )
 CURES = {"stop_repeats": NO_REPEAT, "trim_result": NO_JUMP, "run_parallel": NO_STAIRCASE, "speed_up_tool": NO_SLOW_TOOL}
