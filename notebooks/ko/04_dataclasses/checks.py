@@ -95,6 +95,7 @@ def agent_repr(Agent, name="Jun's helper", max_steps=8, steps=2, messages=1):
     for _ in range(messages):
         trial.run('a.history.append({"role": "user", "content": "hi"})')
     expect_repr("Scout", steps, 5, messages)
+    trial = Trial(crashed, Agent=Agent)
     trial.run(f"a = Agent({name!r}, max_steps={max_steps})")
     trial.expect("(a.steps, a.history)", (0, []), WRONG_START)
     expect_repr(name, 0, max_steps, 0)
