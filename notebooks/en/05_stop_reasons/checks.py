@@ -225,7 +225,7 @@ KNOWN = (
 
 
 @check(ko="여덟 가지 사유와 `None`, 처음 보는 사유까지 설명합니다.", en="All eight reasons are described, and so are `None` and the unforeseen.")
-def describe(describe, known=KNOWN, unknown=("length", "")):
+def describe(describe, known=KNOWN, unknown=("length", "", "can't")):
     trial = Trial(describe=describe)
     for reason, label in known:
 
