@@ -96,8 +96,8 @@ REPEATS_NOT_COUNTED = Mistake(
 )
 MISCOUNTED = Mistake(
     "miscounted",
-    ko=("계산기 규칙이 글자를 표와 다르게 셉니다.", "딱 세 개여도 맞아야 하고, 표에 적힌 열네 글자만 셉니다. `isdigit()`은 그 밖의 숫자 글자도 받아들입니다."),
-    en=("The calculator rule does not count as the table says.", "Exactly three is enough, and only the fourteen characters listed count. `isdigit()` accepts other kinds of digit too."),
+    ko=("계산기 규칙이 글자를 표와 다르게 셉니다.", "딱 세 개여도 맞아야 하고, 표에 적힌 열네 글자를 모두, 그리고 그것만 셉니다. `isdigit()`은 연산자를 빼놓고, 표에 없는 숫자 글자는 받아들입니다."),
+    en=("The calculator rule does not count as the table says.", "Exactly three is enough, and all fourteen characters listed count, but no others. `isdigit()` leaves out the operators, and accepts other kinds of digit."),
 )
 WRONG_RULE = Mistake(
     "wrong_rule",
@@ -235,7 +235,7 @@ def score(score, runs=RUNS):
 
 PART_OF_WORD = Mistake(
     "part_of_word",
-    ko=("다른 낱말의 일부를 파일로 봅니다.", "예외를 하나씩 빼는 것으로는 끝이 없습니다. 글을 낱말로 나눈 다음 통째로 비교하세요."),
+    ko=("다른 낱말의 일부를 파일로 봅니다.", "그런 낱말을 하나씩 빼는 것으로는 끝이 없습니다. 글을 낱말로 나눈 다음 통째로 비교하세요."),
     en=("Part of another word is taken for a file.", "There is no end to ruling out such words one by one. Cut the text into words, and compare whole ones."),
 )
 FILE_WORD_MISSED = Mistake(
@@ -298,7 +298,7 @@ FOUND_INSIDE_WORD = Mistake(
 )
 KOREAN = {
     "search": ["환불 규정", "프로파일 수정", "감사합니다 그런데 배송은요"],
-    "finish": ["감사합니다", "고맙습니다", "감사합니다!", " 고맙습니다. "],
+    "finish": ["감사합니다", "고맙습니다", "감사합니다!", " 고맙습니다. ", "감사합니다 ! !"],
     "read_file": ["파일을 열어 줘", "이 파일 열어 줘", "계산한 파일을 열어 줘"],
     "calculator": ["계산해 줘", "수수료 계산을 부탁해요"],
 }
@@ -340,8 +340,8 @@ WRONG_WIDTH = Mistake(
 )
 COLUMNS_SLIP = Mistake(
     "columns_slip",
-    ko=("세로줄이 줄마다 다른 칸에 놓입니다.", "`len`, `ljust`, `:<`는 글자 수를 셉니다. 가장 넓은 것을 찾을 때와 공백을 채울 때 모두 `width`를 쓰나요?"),
-    en=("The bar is not in the same column on every line.", "`len`, `ljust` and `:<` count characters. Do you use `width` both to find the widest and to fill the gap?"),
+    ko=("세로줄이 줄마다 다른 칸에 놓입니다.", "`len`, `ljust`, `:<`는 글자 수를 셉니다. 가장 넓은 것을 찾을 때와 공백을 채울 때 모두 `width`를 쓰나요? `width`의 검사는 통과했나요?"),
+    en=("The bar is not in the same column on every line.", "`len`, `ljust` and `:<` count characters. Do you use `width` both to find the widest and to fill the gap? Does `width` pass its own check?"),
 )
 WRONG_LINES = Mistake(
     "wrong_lines",
