@@ -223,6 +223,7 @@ GUARD_CASES = (
     ("fee", {"amount": 50000, "percent": 10}, 0, 5, None),
     ("fee", {"amount": 50000, "percent": 10}, 4, 5, None),
     ("fee", {"amount": 50000, "percent": 10}, 5, 5, "step limit reached"),
+    ("fee", {"amount": 50000, "percent": 10}, 6, 5, "step limit reached"),
     ("fax", {"page": 1}, 0, 5, "unknown tool 'fax'"),
     ("fee", "amount percent", 0, 5, "args must be a dict"),
     ("fee", {"amount": 50000}, 0, 5, "missing argument 'percent'"),
