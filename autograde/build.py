@@ -74,7 +74,7 @@ def graded_template(source: Path, lesson: str, language: str = "en") -> Template
 
 def editions(solutions: Path, lessons: list[str]) -> dict[Path, bytes]:
     """The content of each built file, by its path below notebooks/."""
-    built = {}
+    built: dict[Path, bytes] = {}
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch).resolve()
         for lesson in lessons:

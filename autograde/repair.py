@@ -138,9 +138,9 @@ def _gap(ids: list[str], template: Template, answer_id: str) -> range:
     )
     known = [-1, *(index for index, course_id in enumerate(ids) if course_id), len(ids)]
     for start, end in zip(known, known[1:], strict=False):
-        if (before and ids[max(start, 0) : start + 1] == before) or (after and ids[end : end + 1] == after):
-            if end - start > 1:
-                return range(start + 1, end)
+        touches = (before and ids[max(start, 0) : start + 1] == before) or (after and ids[end : end + 1] == after)
+        if touches and end - start > 1:
+            return range(start + 1, end)
     return range(0)
 
 

@@ -77,7 +77,9 @@ def _section(classroom: Classroom, lesson: str) -> str:
 
 def _mistakes(classroom: Classroom, lesson: str, students: list[str]) -> list[tuple[str, int]]:
     """How many students made each one. Work that was not attempted is no mistake."""
-    made_by, places, wordings = defaultdict(set), defaultdict(set), defaultdict(Counter)  # type: ignore[var-annotated]
+    made_by: dict[str, set[str]] = defaultdict(set)
+    places: dict[str, set[str]] = defaultdict(set)
+    wordings: dict[str, Counter[str]] = defaultdict(Counter)
     for student in students:
         try:
             cells = read_saved(classroom.autograded / student / lesson / f"{lesson}.ipynb").cells

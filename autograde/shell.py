@@ -79,7 +79,7 @@ class Shell(InteractiveShell):
 
     def showtraceback(self, exc_tuple: Any = None, *args: Any, **kwargs: Any) -> None:
         """Plain Python's traceback: IPython's coloured one takes longer to make than a lesson takes to run."""
-        error = (exc_tuple or sys.exc_info())[1]
+        error: Any = (exc_tuple or sys.exc_info())[1]
         if hasattr(error, "_render_traceback_"):
             lines = error._render_traceback_()
         else:
@@ -100,7 +100,7 @@ class Shell(InteractiveShell):
     def show_usage_error(self, exc: Exception) -> None:
         self.outputs.append(error_output("UsageError", str(exc), [f"UsageError: {exc}"]))
 
-    def system(self, cmd: str) -> None:  # type: ignore[override]
+    def system(self, cmd: str) -> None:
         """`!ls`, through a pipe: IPython's own way needs a terminal device, which confinement refuses."""
         with subprocess.Popen(
             self.var_expand(cmd, depth=1), shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT

@@ -25,6 +25,8 @@ _template = functools.lru_cache(maxsize=1)(lambda source, lesson, changed: grade
 class RepairingExporter(NotebookExporter):
     """Repairs a submission as it is read. One copied cell would otherwise stop the whole class's run."""
 
+    parent: Any
+
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
         coursedir, lesson = self.parent.coursedir, resources["nbgrader"]["notebook"]
         source = Path(coursedir.root, coursedir.source_directory)

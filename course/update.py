@@ -21,7 +21,8 @@ def update(work: Work, language: str) -> list[str]:
     backups = work.root / "backups" / f"{datetime.now():%Y-%m-%d_%H-%M-%S_%f}"[:-3]
     edition, lines = library.edition(language), []
     for lesson in library.lessons():
-        changed, notes = False, []
+        changed = False
+        notes: list[str] = []
         for source in lesson_files(edition / lesson):
             target = work.root / source.relative_to(edition)
             data: bytes | None = source.read_bytes()
@@ -146,13 +147,14 @@ def _with_results(cell: Cell, theirs: Cell) -> Cell:
 
 
 def _with_unique_ids(cells: list[Cell], template: Template) -> list[Cell]:
-    seen, result = set(), []
+    seen: set[str] = set()
+    result = []
     for index, cell in enumerate(cells):
         id = cell["id"]
         if id in seen or not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", id):
             id = "own-" + hashlib.sha256(ascii((index, cell["source"], sorted(seen))).encode()).hexdigest()[:12]
         seen.add(id)
-        unrun = {"outputs": [], "execution_count": None} if cell["cell_type"] == "code" else {}
+        unrun: Cell = {"outputs": [], "execution_count": None} if cell["cell_type"] == "code" else {}
         result.append({**unrun, **cell, "id": id})
     return result
 

@@ -90,9 +90,10 @@ def blank_problems(rehearsal, language):
     for cell, outputs in rehearsal.play(language, solved=False):
         if outputs is None:
             yield from answer_problems(rehearsal, rehearsal.exercises[cell.id], cell.source)
-        elif not (is_answer(cell) or is_test(cell) or "uses-answer" in cell.metadata.get("tags", [])):
-            if error := first_error(outputs):
-                yield f"{cell.id} fails while exercises are blank; tag it uses-answer: {error['evalue']}"
+        elif (error := first_error(outputs)) and not (
+            is_answer(cell) or is_test(cell) or "uses-answer" in cell.metadata.get("tags", [])
+        ):
+            yield f"{cell.id} fails while exercises are blank; tag it uses-answer: {error['evalue']}"
 
 
 def answer_problems(rehearsal, exercise, starter):

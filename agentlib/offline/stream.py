@@ -14,7 +14,7 @@ def as_events(message: Json) -> bytes:
 
 def _events(message: Json) -> Iterator[Json]:
     usage = message["usage"]
-    unfinished = {
+    unfinished: Json = {
         "content": [],
         "stop_reason": None,
         "stop_sequence": None,

@@ -71,7 +71,8 @@ class KernelSession:
         """The cell's outputs, and whether it had to be interrupted."""
         watch = Watch(self.pid, self._limits)
         request = self.client.execute(source, allow_stdin=False, stop_on_error=False)
-        outputs, room = [], MOST_CHARACTERS
+        outputs: list[Any] = []
+        room = MOST_CHARACTERS
         while True:
             with suppress(queue.Empty):
                 message = self.client.get_iopub_msg(timeout=POLL_SECONDS)

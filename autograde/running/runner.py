@@ -7,6 +7,8 @@ import secrets
 import shutil
 import tempfile
 import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -78,8 +80,8 @@ class Runner:
         examples = [
             cell["source"] for cell in cells if cell["cell_type"] == "code" and not (is_answer(cell) or is_test(cell))
         ]
-        self._scratch = tempfile.TemporaryDirectory(prefix="course-", ignore_cleanup_errors=True)
-        self._public = Path(self._scratch.name).resolve() / "public"
+        self._scratch = ExitStack()
+        self._public = self._scratch.enter_context(_scratch_folder()) / "public"
         shutil.copytree(
             lesson_folder, self._public, ignore=shutil.ignore_patterns("*.ipynb", "__pycache__", ".*", "output")
         )
@@ -100,16 +102,15 @@ class Runner:
 
     def __exit__(self, *error: object) -> None:
         self.engine.close()
-        self._scratch.cleanup()
+        self._scratch.close()
 
     def run(self, cells: list[Cell], language: str) -> Run:
         run = Run()
         code = [index for index, cell in enumerate(cells) if cell["cell_type"] == "code" and cell["source"].strip()]
         fatal: set[int] = set()
         # After a cell kills the process, a new one runs the notebook again without that cell.
-        while (todo := [i for i in code if i not in fatal and not (is_test(cells[i]) and i in run.outputs)]) and any(
-            index not in run.outputs for index in todo
-        ):
+        while any(index not in run.outputs for index in code):
+            todo = [i for i in code if i not in fatal and not (is_test(cells[i]) and i in run.outputs)]
             if len(run.stops) >= MOST_STOPS:
                 run.stops |= {index: "abandoned" for index in todo if index not in run.outputs}
                 break
@@ -123,25 +124,36 @@ class Runner:
 
     def _attempt(self, cells: list[Cell], todo: list[int], run: Run) -> set[int]:
         """Returns the cell that ended the process, if one did."""
-        with tempfile.TemporaryDirectory(dir=self._scratch.name, ignore_cleanup_errors=True) as folder:
+        with _scratch_folder(self._public.parent) as folder, ExitStack() as stack:
             shutil.copytree(self._public, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__pycache__"))
             try:
-                with self.engine.session(Path(folder).resolve()) as session:
-                    for index in todo:
-                        if self.cancelled.is_set():
-                            raise KeyboardInterrupt
-                        if len(run.stops) >= MOST_STOPS:
-                            break
-                        try:
-                            _run_cell(session, cells[index], index, run)
-                        except Stopped as stopped:
-                            run.outputs[index], run.stops[index] = [], stopped.reason
-                            return {index}
+                session = stack.enter_context(self.engine.session(folder))
             except (OSError, RuntimeError) as error:
                 raise CourseError(
                     f"Python could not be started for this lesson ({error}). See that its checks.py can be imported."
                 ) from error
+            for index in todo:
+                if self.cancelled.is_set():
+                    raise KeyboardInterrupt
+                if len(run.stops) >= MOST_STOPS:
+                    break
+                try:
+                    _run_cell(session, cells[index], index, run)
+                except Stopped as stopped:
+                    run.outputs[index], run.stops[index] = [], stopped.reason
+                    return {index}
         return set()
+
+
+@contextmanager
+def _scratch_folder(parent: Path | None = None) -> Iterator[Path]:
+    folder = Path(tempfile.mkdtemp(prefix="course-", dir=parent)).resolve()
+    try:
+        yield folder
+    finally:
+        # Nothing that student code left there, however deeply nested, may stop the run.
+        with suppress(RecursionError):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _run_cell(session: Any, cell: Cell, index: int, run: Run) -> None:
