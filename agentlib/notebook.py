@@ -10,7 +10,7 @@ from types import TracebackType
 from typing import Any
 
 from agentlib.checking import undefined
-from agentlib.languages import set_language
+from agentlib.languages import language, set_language
 from agentlib.pictures.canvas import current_shell
 from agentlib.settings import number_setting
 from agentlib.watchdog import Watchdog
@@ -18,9 +18,9 @@ from agentlib.watchdog import Watchdog
 _watching: list[Watchdog] = []
 
 
-def setup(language: str) -> None:
-    """Speak `language` ("ko" or "en"), and end any later cell that loops for ever."""
-    set_language(language)
+def setup(edition: str) -> None:
+    """Speak the language of `edition` ("ko" or "en"), and end any later cell that loops for ever."""
+    set_language(edition)
     shell = current_shell()
     if shell and _before_cell not in shell.events.callbacks["pre_run_cell"]:
         shell.events.register("pre_run_cell", _before_cell)
@@ -54,6 +54,6 @@ def progress() -> None:
     # A process of its own, so that the checks meet nothing that this kernel has defined.
     project = str(Path(__file__).parents[1])
     path = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), project]))
-    environment = {**os.environ, "PYTHONIOENCODING": "utf-8", "PYTHONPATH": path}
+    environment = {**os.environ, "PYTHONIOENCODING": "utf-8", "PYTHONPATH": path, "LANGUAGE": language()}
     status = subprocess.run([sys.executable, "-m", "course", "status"], env=environment, capture_output=True)
     print((status.stdout or status.stderr).decode("utf-8", "replace").replace("\r\n", "\n"), end="")

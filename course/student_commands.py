@@ -94,8 +94,8 @@ def _work() -> Work:
     if work is None:
         raise CourseError(
             say(
-                "작업 폴더를 찾지 못했습니다. 그 폴더로 이동하거나, 먼저 `course start`를 실행하세요.",
-                "There is no work folder here. Change into yours, or run `course start` first.",
+                "작업 폴더를 찾지 못했습니다. 그 폴더로 이동하거나, 먼저 `python start.py`(또는 `course start`)를 실행하세요.",
+                "There is no work folder here. Change into yours, or run `python start.py` (or `course start`) first.",
             )
         )
     set_language(work.language or language())

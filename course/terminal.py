@@ -7,7 +7,7 @@ import sys
 
 
 def system_language() -> str:
-    name = next(filter(None, map(os.environ.get, ["LC_ALL", "LC_MESSAGES", "LANG", "LANGUAGE"])), "")
+    name = next(filter(None, map(os.environ.get, ["LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"])), "")
     if sys.platform == "win32" and not name:
         import ctypes
 

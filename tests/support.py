@@ -19,7 +19,7 @@ FULL = 11
 
 
 def run(*command, cwd, succeeds=True, env=None, input=""):
-    environment = {**os.environ, "LC_ALL": "C.UTF-8", "PYTHONIOENCODING": "utf-8", **(env or {})}
+    environment = {**os.environ, "LANGUAGE": "", "LC_ALL": "C.UTF-8", "PYTHONIOENCODING": "utf-8", **(env or {})}
     done = subprocess.run(
         list(map(str, command)),
         cwd=cwd,

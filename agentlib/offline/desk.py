@@ -72,7 +72,7 @@ def _answer(case: Case) -> str:
 
 def _fee(case: Case, order_id: str) -> str:
     if not case.has("search_docs"):
-        return _no_tool(case, "search_docs")
+        return _no_tool(case)
     lookups = [("search_docs", case.say("환불 수수료", "refund fee"))]
     if order_id and case.has("get_order"):
         lookups.append(("get_order", order_id))
@@ -90,7 +90,7 @@ def _fee(case: Case, order_id: str) -> str:
             f"The refund fee is {rate}% of the order amount. I can work it out once I know the amount.",
         )
     if not case.has("calculate"):
-        return case.say(f"환불 수수료는 {rate}%입니다. ", f"The refund fee is {rate}%. ") + _no_tool(case, "calculate")
+        return case.say(f"환불 수수료는 {rate}%입니다. ", f"The refund fee is {rate}%. ") + _no_tool(case)
     [fee] = case.ask(("calculate", f"{amount} * {rate} / 100"))
     number = _last(r"^[^\d-]*(-?\d[\d,]*(?:\.\d+)?)\W*$", [fee.text]).replace(",", "")
     if fee.failed or not number:
@@ -127,7 +127,7 @@ def _order(case: Case, order_id: str) -> str:
 
 def _policy(case: Case) -> str:
     if not case.has("search_docs"):
-        return _no_tool(case, "search_docs")
+        return _no_tool(case)
     [found] = case.ask(("search_docs", case.question))
     if found.failed:
         return _failed(case, found.text)
@@ -136,13 +136,13 @@ def _policy(case: Case) -> str:
 
 def _arithmetic(case: Case, expression: str) -> str:
     if not case.has("calculate"):
-        return _no_tool(case, "calculate")
+        return _no_tool(case)
     [result] = case.ask(("calculate", expression))
     return _failed(case, result.text) if result.failed else f"{expression} = {result.text}"
 
 
-def _no_tool(case: Case, name: str) -> str:
-    return case.say(f"{name} 도구가 없어서 확인할 수 없습니다.", f"I cannot work that out without the {name} tool.")
+def _no_tool(case: Case) -> str:
+    return case.say("저에게는 그것을 알아볼 방법이 없습니다.", "I have no way to find that out.")
 
 
 def _failed(case: Case, text: str) -> str:

@@ -58,7 +58,7 @@ def _describe(block: Json, calls: list[Any], answered: list[Any]) -> tuple[str, 
             if block.get("tool_use_id") not in calls:
                 return say("결과 ⚠ 호출 없음", "result ⚠ no call"), text, RED
             number = calls.index(block.get("tool_use_id"))
-            label = say("오류", "error") if block.get("is_error") else say("결과", "result")
+            label = say("⚠ 오류", "⚠ error") if block.get("is_error") else say("결과", "result")
             return f"{label} #{number + 1} ←", text, CALL_COLOURS[number % len(CALL_COLOURS)]
         case kind:
             return "", f"({kind})", ""
