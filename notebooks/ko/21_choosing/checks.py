@@ -17,6 +17,7 @@ import agentlib
 from agentlib import call, reply, sample, say, shop, show_flow
 from agentlib.blocks import text_in
 from agentlib.checking import Mistake, Trial, check, judge, same
+from agentlib.checking.mistakes import NO_RETURN
 from agentlib.offline.desk import desk
 from agentlib.offline.errors import ScriptExhausted
 from agentlib.offline.messages import build_message
@@ -184,6 +185,11 @@ WRONG_FACTS = Mistake(
     ko=("둘째 요청에 담긴 사실이 문제와 다릅니다.", '"wording" 프롬프트와 함께, 키가 셋인 JSON을 보냅니다. 수수료는 코드가 계산하고 원 미만은 버립니다.'),
     en=("The second request does not carry the facts in the task.", 'It takes the "wording" prompt, and JSON with three keys. Your code works out the fee, rounded down.'),
 )
+FACTS_NOT_JSON = Mistake(
+    "facts_not_json",
+    ko=("둘째 요청의 메시지가 JSON 문자열이 아닙니다.", "딕셔너리는 그대로 보낼 수 없고, `str`로 바꾼 것은 JSON이 아닙니다. `json`의 어느 함수가 딕셔너리를 문자열로 바꾸나요?"),
+    en=("The second request's message is not a JSON string.", "A dict cannot be sent as it is, and what `str` makes of it is not JSON. Which function in `json` turns a dict into text?"),
+)
 NO_GATE = Mistake(
     "no_gate",
     ko=("앞 단계가 실패했는데도 멈추지 않습니다.", "`ask`는 `None`을 줄 수 있고, 조회는 `LookupError`를 낼 수 있습니다. 그때 이 워크플로는 무엇을 반환하나요?"),
@@ -247,6 +253,8 @@ def workflow(fee_workflow, question="What is the fee for A-1002?", flows=FLOWS):
             raise LookupError(order_id)
 
         def why(error, facts=facts):
+            if "content: Input should be a valid string" in str(error) and facts:
+                return FACTS_NOT_JSON
             if facts:
                 return WRONG_LOOKUP if type(error) is LookupError else None
             return NO_GATE if isinstance(error, LookupError | ScriptExhausted) or "NoneType" in str(error) else None
@@ -265,7 +273,8 @@ def workflow(fee_workflow, question="What is the fee for A-1002?", flows=FLOWS):
             trial.fail(WRONG_LOOKUP, say("get_order가 받은 값", "get_order was given"), str([facts["order_id"]]), str(looked_up))
         second = [(system, [parsed(text) for text in texts], tools) for system, texts, tools in requests[1:]]
         if not same([(prompt("wording"), [facts], [])], second):
-            trial.fail(WRONG_FACTS, say("요청 2 (system, 메시지, 도구)", "request 2 (system, messages, tools)"), str((prompt("wording"), [facts], [])), str(next(iter(second), None)))
+            not_json = any(isinstance(text, str) for _, texts, _ in second for text in texts[-1:])
+            trial.fail(FACTS_NOT_JSON if not_json else WRONG_FACTS, say("요청 2 (system, 메시지, 도구)", "request 2 (system, messages, tools)"), str((prompt("wording"), [facts], [])), str(next(iter(second), None)))
         trial.expect("answer", answer, CUT_OFF_SHOWN if answer is None else ANSWER_NOT_RETURNED)
 
     def broken(order_id):
@@ -312,9 +321,14 @@ def climb(climb, question="Fee?", cases=CLIMBS):
         trial.expect("ran", [(name, question) for name in needed], PAID_FOR_EVERY_RUNG if len(ran) > len(needed) else WRONG_RUNG)
 
 
+NOT_PAIRS = Mistake(
+    "not_pairs",
+    ko=("`(이름, 비용)` 쌍의 리스트가 아닙니다.", "설계마다 이름이 앞에 오는 튜플을 하나씩 만들어 리스트에 담으세요."),
+    en=("That is not a list of `(name, cost)` pairs.", "Make one tuple for each design, with the name first, and put them in a list."),
+)
 CHEAP_BUT_WRONG = Mistake(
     "cheap_but_wrong",
-    ko=("순위에 든 설계가 기준과 맞지 않습니다.", "값을 보기 전에 맞힌 비율을 봅니다. 기준과 같으면 통과이고, 하나도 못 맞힌 설계는 언제나 빠집니다."),
+    ko=("순위에 든 설계가 기준과 맞지 않습니다.", "비용을 보기 전에 맞힌 비율을 봅니다. 기준과 같으면 통과이고, 하나도 못 맞힌 설계는 언제나 빠집니다."),
     en=("The designs in the ranking are not those that meet the bar.", "Look at the share of right answers before the price. Exactly on the bar is in, and a design with none right is always out."),
 )
 NOT_CHEAPEST_FIRST = Mistake(
@@ -324,12 +338,12 @@ NOT_CHEAPEST_FIRST = Mistake(
 )
 WRONG_COST = Mistake(
     "wrong_cost",
-    ko=("정답 하나의 비용이 맞지 않습니다.", "모든 실행의 모든 요청을 더하나요? 입력과 출력은 값이 다르고, 가격은 백만 토큰 기준입니다."),
+    ko=("정답 하나의 비용이 맞지 않습니다.", "모든 실행의 모든 요청을 더하나요? 입력과 출력은 단가가 다르고, 가격은 백만 토큰 기준입니다."),
     en=("The cost of a right answer is off.", "Do you add up every request of every run? Input and output have different prices, each for a million tokens."),
 )
 FAILURES_LOOK_FREE = Mistake(
     "failures_look_free",
-    ko=("틀린 실행에 쓴 돈이 정답의 값에 들어가지 않았습니다.", "틀린 답에도 요금은 나옵니다. 쓴 돈 전부를 무엇의 개수로 나누나요?"),
+    ko=("틀린 실행에 쓴 돈이 정답의 비용에 들어가지 않았습니다.", "틀린 답에도 요금은 나옵니다. 쓴 돈 전부를 무엇의 개수로 나누나요?"),
     en=("Money spent on wrong runs is missing from the price of a right one.", "A wrong answer is billed too. All that was spent is divided by the number of what?"),
 )
 RUNS_CHANGED = Mistake(
@@ -355,12 +369,15 @@ RANKINGS = [
 ]
 
 
-@check(ko="기준을 넘은 설계가 정답 하나의 값 순으로 놓입니다.", en="The designs that are good enough come in order of cost per right answer.")
+@check(ko="기준을 넘은 설계가 정답 하나의 비용이 낮은 순으로 놓입니다.", en="The designs that are good enough come in order of cost per right answer.")
 def compare_cost(rank, price=PRICE, cases=RANKINGS):
     for designs, at_least, ranking, mistake in cases:
         trial = Trial(lambda error: CHEAP_BUT_WRONG if isinstance(error, ZeroDivisionError) else None, rank=rank)
         trial.run(f"designs = {designs!r}")
         trial.run(f"ranking = rank(designs, {price!r}, {at_least})")
+        got = trial.value("ranking")
+        if not (isinstance(got, list) and all(isinstance(pair, tuple | list) and len(pair) == 2 and isinstance(pair[0], str) for pair in got)):
+            trial.fail(NO_RETURN if got is None else NOT_PAIRS, "ranking", repr(ranking), repr(got)[:300])
         names = [name for name, _ in ranking]
         trial.expect("[name for name, cost in ranking]", names, lambda got, names=names: NOT_CHEAPEST_FIRST if sorted(got) == sorted(names) else CHEAP_BUT_WRONG)
         trial.expect("[cost for name, cost in ranking]", [cost for _, cost in ranking], mistake)
@@ -479,18 +496,18 @@ def framework(framework_answer, question="What is the fee for A-1002?", function
         trial.expect("answer", expected, ANSWER_NOT_RETURNED if expected else CAP_NOT_CAUGHT if script[-1].stop == "tool_use" else CUT_OFF_SHOWN)
 
 
-FRAMEWORK_TOO_SOON = Mistake("framework_too_soon", ko=("여기서는 프레임워크가 주는 것보다 가져가는 것이 많습니다.", ""), en=("Here a framework takes more than it gives.", ""))
+FRAMEWORK_TOO_SOON = Mistake("framework_too_soon", ko=("여기서는 프레임워크가 주는 이득보다 부담이 큽니다.", ""), en=("Here a framework takes more than it gives.", ""))
 REBUILDING_A_FRAMEWORK = Mistake("rebuilding_a_framework", ko=("여기서는 프레임워크를 직접 다시 만들게 됩니다.", ""), en=("Here you would end up writing a framework of your own.", ""))
 DECISIONS = {
     "a": {"framework": feedback(FRAMEWORK_TOO_SOON, "모델이 정확히 무엇을 받았는지 알아내려는 중입니다. 사이에 층이 하나 더 있으면 쉬워질까요?", "You are trying to learn exactly what the model was sent. Does one more layer make that easier?")},
     "b": {"sdk": feedback(REBUILDING_A_FRAMEWORK, "갈래마다 상태를 저장하고 이어 가는 코드는 루프보다 훨씬 깁니다. 그것을 누가 쓰고 테스트하나요?", "Saving and resuming every branch takes far more code than the loop. Who writes and tests it?")},
     "c": {"sdk": feedback(REBUILDING_A_FRAMEWORK, "메시지, 도구, 중단 사유의 형식이 회사마다 다릅니다. 통역을 몇 벌 써야 하나요?", "Messages, tools and stop reasons differ from provider to provider. How many interpreters would you write?")},
-    "d": {"framework": feedback(FRAMEWORK_TOO_SOON, "공통 층은 새 기능을 나중에야 배웁니다. 그때까지 매번 그 층을 돌아가야 합니다.", "A common layer learns a new feature later. Until then you would be working round it.")},
+    "d": {"framework": feedback(FRAMEWORK_TOO_SOON, "공통 층은 새 기능을 나중에야 배웁니다. 그때까지 매번 그 층을 우회해야 합니다.", "A common layer learns a new feature later. Until then you would be working round it.")},
     "e": {"framework": feedback(FRAMEWORK_TOO_SOON, "루프도 갈래도 없는데 프레임워크가 대신해 줄 일이 무엇인가요?", "With no loop and no branches, what would the framework do for you?")},
 }
 
 
-@check(ko="프레임워크가 값을 할 때와 못 할 때를 가렸습니다.", en="You can tell when a framework pays, and when it does not.")
+@check(ko="프레임워크가 제값을 할 때와 못 할 때를 가렸습니다.", en="You can tell when a framework pays, and when it does not.")
 def framework_or_not(build_with):
     for case, wrong in DECISIONS.items():
         judge(f"build_with[{case!r}]", build_with.get(case), ["sdk", "framework"], wrong)
