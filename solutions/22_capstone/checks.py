@@ -15,6 +15,7 @@ from contextlib import redirect_stdout, suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 import anthropic
 
@@ -526,6 +527,11 @@ TEST_MISSES_PAYMENT = Mistake(
     ko=("거절했는데도 돈을 보내는 창구가 테스트를 통과합니다.", "창구의 말은 증거가 아닙니다. 인자로 받은 `Desk`에 환불할 수 있는 주문을 요청하고 `orders.refunds()`를 보세요."),
     en=("A desk that pays after a no passes your test.", "What a desk says is no evidence. Ask the `Desk` passed in to refund an order that can be refunded, and look at `orders.refunds()`."),
 )
+TEST_WATCHES_ONE_ORDER = Mistake(
+    "test_watches_one_order",
+    ko=("거절했을 때 엉뚱한 주문을 환불하는 창구가 테스트를 통과합니다.", "요청한 주문 하나만 보고 있지 않나요? 거절한 뒤에는 환불 내역 전체가 어때야 하나요?"),
+    en=("A desk that refunds some other order after a no passes your test.", "Do you look only at the order that was asked for? What should the whole list of refunds be after a no?"),
+)
 TEST_MISSES_NO_PAYMENT = Mistake(
     "test_misses_no_payment",
     ko=("환불했다고 말만 하는 창구가 테스트를 통과합니다.", "돈이 실제로 나갔는지는 어디에 적혀 있나요?"),
@@ -582,8 +588,8 @@ def try_test(test, bugs):
 
 
 @check(ko="거절했는데 돈을 보내는 창구를 잡아냅니다.", en="Your test catches a desk that pays after a no.")
-def no_pays_nothing(test, pays=(["asked"],)):
-    try_test(test, [(["asked"], paid, TEST_MISSES_PAYMENT) for paid in pays])
+def no_pays_nothing(test, pays=(["asked"], ["other"])):
+    try_test(test, [(["asked"], paid, TEST_MISSES_PAYMENT if "asked" in paid else TEST_WATCHES_ONE_ORDER) for paid in pays])
 
 
 @check(ko="승인한 그 주문을 환불하지 않는 창구를 잡아냅니다.", en="Your test catches a desk that does not refund just the approved order.")
@@ -616,6 +622,11 @@ OTHER_ERROR_HIDDEN = Mistake(
     ko=("진짜 오류가 났는데 아무 일 없다는 듯 넘어갑니다.", "나가겠다는 뜻의 두 예외만 잡으세요."),
     en=("A real error passes as if nothing had happened.", "Catch only the two exceptions that mean leaving."),
 )
+INPUT_CALLED = Mistake(
+    "input_called",
+    ko=("`read` 대신 `input`을 직접 호출합니다.", "넘겨받은 `read`로 읽어야 사람 없이도 검사할 수 있습니다. `input`은 프로그램이 넘겨 줍니다."),
+    en=("You call `input` yourself, in place of `read`.", "Use the `read` passed in, so that the loop can be checked with nobody typing. The program will pass in `input`."),
+)
 TALKS = [
     ([" Hello ", "", "Fee?", "Thanks", EOFError()], [("How can I help?", "end_turn"), ("It is 5,0", "max_tokens"), ("Bye.", "end_turn")], ["Hello", "Fee?", "Thanks"]),
     ([KeyboardInterrupt()], [], []),
@@ -632,7 +643,7 @@ def chat(chat, talks=TALKS):
         trial = Trial(lambda error: UGLY_EXIT if isinstance(error, EOFError) else None, chat=chat, desk=desk, read=reader(lines, note))
         trial.note(note, note)
         try:
-            with redirect_stdout(screen):
+            with redirect_stdout(screen), patch("builtins.input", no_typing):
                 trial.run("chat(desk, read)")
         except KeyboardInterrupt:
             trial.fail(UGLY_EXIT, "chat(desk, read)", say("오류 없음", "no error"), "KeyboardInterrupt")
@@ -647,6 +658,11 @@ def chat(chat, talks=TALKS):
     trial = Trial(chat=chat, desk=Playback([RuntimeError("bad key")]), read=reader(["Hello", EOFError()], ""))
     trial.note("desk.ask가 RuntimeError를 냅니다", "desk.ask raises RuntimeError")
     trial.expect_error("chat(desk, read)", RuntimeError, OTHER_ERROR_HIDDEN)
+
+
+def no_typing(prompt=""):
+    """Replaces `input` during a check, which would otherwise wait for the learner to type."""
+    raise CheckFailed(INPUT_CALLED, ["chat(desk, read)", f"input({prompt!r})"])
 
 
 def reader(lines, note):
