@@ -2,7 +2,9 @@
 
 import argparse
 import importlib
+import os
 import sys
+import sysconfig
 from pathlib import Path
 
 from agentlib.languages import LANGUAGES, say, set_language
@@ -84,6 +86,8 @@ def make_parser() -> argparse.ArgumentParser:
 
 def main(arguments: list[str] | None = None) -> int:
     print_anything()
+    # nbgrader runs `alembic` by name, and JupyterLab's terminal should find this Python, activated or not.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
     set_language(system_language())
     options = make_parser().parse_args(arguments)
     module, _, function = options.function.partition(".")

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 from autograde import files
 from course.work import Work
@@ -13,12 +12,16 @@ def open_lab(work: Work, lesson: str, language: str, live: bool) -> int:
     home = work.records / "jupyter"
     settings = home / "settings" / "@jupyterlab"
     if work.settings.get("lab_language") != language:
-        locale = {"locale": "ko_KR" if language == "ko" else "en"}
-        files.write_whole(settings / "translation-extension" / "plugin.jupyterlab-settings", files.as_json(locale))
-        files.write_whole(
-            settings / "apputils-extension" / "notification.jupyterlab-settings",
-            files.as_json({"fetchNews": "false", "checkForUpdates": False}),
-        )
+        defaults = {
+            "translation-extension/plugin": {"locale": "ko_KR" if language == "ko" else "en"},
+            "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+            "notebook-extension/tracker": {"codeCellConfig": {"lineWrap": True}},
+        }
+        for name, values in defaults.items():
+            path = settings / f"{name}.jupyterlab-settings"
+            # The student's own choices stay, except for the language, which has just changed.
+            if "locale" in values or not path.exists():
+                files.write_whole(path, files.as_json(values))
         work.remember(lab_language=language)
     # nbgrader's panels and its Validate button are for instructors.
     files.write_whole(
@@ -26,7 +29,6 @@ def open_lab(work: Work, lesson: str, language: str, live: bool) -> int:
     )
     environment = {
         **os.environ,
-        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]),
         "JUPYTER_CONFIG_PATH": os.pathsep.join(filter(None, [str(home), os.environ.get("JUPYTER_CONFIG_PATH")])),
         "JUPYTER_PREFER_ENV_PATH": "1",
         "JUPYTERLAB_SETTINGS_DIR": str(settings.parent),

@@ -53,7 +53,7 @@ def page_in_browser():
 
         def new_page():
             page = browser.new_page(viewport={"width": 1200, "height": 1000})
-            page.set_default_timeout(90_000)
+            page.set_default_timeout(60_000)
             page.route(
                 "**/*",
                 lambda route: (

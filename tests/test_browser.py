@@ -142,7 +142,8 @@ def test_a_written_answer_is_marked_in_formgrader_and_the_mark_stays(serve, page
     [(submission,)] = room.sql("SELECT id FROM submitted_notebook")
     with serve("jupyterlab", cwd=room.root) as address:
         page = page_in_browser()
-        page.goto(f"{address}/formgrader/submissions/{submission}/?token=test")
+        page.goto(f"{address}/lab?token=test")
+        page.goto(f"{address}/formgrader/submissions/{submission}/")
         page.get_by_text("Rules break. <img").wait_for()
         score = page.locator("input.score#rules_or_model")
         page.wait_for_function("window.formgrader && formgrader.grades && formgrader.grades.loaded")

@@ -78,12 +78,17 @@ def student_in(row: list[str], columns: dict[str, int], is_canvas: bool) -> Stud
     number = get["number"] or ("" if is_canvas else get["id"]) or get["login"] or get["email"].partition("@")[0]
     logins = [get["login"], get["email"], get["email"].partition("@")[0]]
     return Student(
-        re.sub(r"^(\d+)\.0+$", r"\1", unicodedata.normalize("NFKC", number).lstrip("'")),
+        _as_typed(number),
         name or first or last,
         [login for login in dict.fromkeys(logins) if login],
-        get["id"] if is_canvas else "",
+        _as_typed(get["id"]) if is_canvas else "",
         "".join(re.findall(r"\d+$", get["participant"])),
     )
+
+
+def _as_typed(number: str) -> str:
+    """Without the apostrophe or the .0 that a spreadsheet adds."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", unicodedata.normalize("NFKC", number).lstrip("'"))
 
 
 def is_canvas(header: list[str]) -> bool:

@@ -114,6 +114,6 @@ def _shown(cell: Any, result: Any) -> str:
 
 
 def _tidy(text: str) -> str:
-    text = re.sub("[\u200b\ufeff\x1a]", "", unicodedata.normalize("NFC", text))
+    text = re.sub(r"\x1b\[[\d;]*m|[\x00\x1a\u200b\ufeff]", "", unicodedata.normalize("NFC", text))
     # ="007" is how exports keep leading zeros away from Excel.
     return re.sub(r'^="(\w*)"$', r"\1", " ".join(text.split()))
