@@ -49,7 +49,8 @@ def environment_without_the_course(folder):
     run(sys.executable, "-m", "venv", "--without-pip", folder, cwd=folder.parent)
     python = folder / SCRIPTS / "python"
     packages = run(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))", cwd=folder).stdout.strip()
-    Path(packages, "dependencies.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
+    borrow = f"import os, sys; sys.path.append(os.fsdecode({os.fsencode(sysconfig.get_path('purelib'))!r}))"
+    Path(packages, "dependencies.pth").write_text(borrow, encoding="ascii")
     run(python, "-c", "import agentlib", cwd=folder, succeeds=False)
     return python
 
