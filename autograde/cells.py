@@ -33,6 +33,11 @@ def fingerprint(source: str) -> str:
     return hashlib.sha256("\n".join(lines).encode("utf-8", "replace")).hexdigest()[:12]
 
 
+def is_as_released(cell: Cell) -> bool:
+    """As it was in the edition that it came from, which may be an older one."""
+    return fingerprint(cell["source"]) == cell["metadata"].get("released")
+
+
 def notebook_of(cells: list[Cell], lesson: str, language: str) -> dict[str, Any]:
     metadata = {
         "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},

@@ -5,14 +5,16 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
-from autograde import CourseError
+from autograde import CourseError, files
 from autograde.lesson import find_lesson, lesson_ids
+from autograde.lms.roster import Student
 from autograde.running.limits import Limits
 
 CONFIG = '''"""nbgrader's settings for this class. Add your own at the end."""
@@ -57,6 +59,14 @@ class Classroom:
 
     def lesson(self, name: str) -> str:
         return find_lesson(self.source, name)
+
+    def roster(self) -> list[Student]:
+        return [Student(**entry) for entry in files.read_record(self.records / "roster.json", [])]
+
+    def remember_roster(self, students: list[Student]) -> None:
+        # Moodle numbers its participants afresh for each assignment.
+        kept = [asdict(replace(student, participant="")) for student in students]
+        files.write_whole(self.records / "roster.json", files.as_json(kept))
 
     @contextmanager
     def locked(self) -> Iterator[None]:

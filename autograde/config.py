@@ -36,6 +36,6 @@ def configure(c: Config, language: str = "en") -> None:
     ]
     c.GenerateFeedback.preprocessors = [
         "nbgrader.preprocessors.GetGrades",
-        "autograde.steps.HideHiddenTests",
+        "autograde.feedback.HideHiddenTests",
         "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
     ]

@@ -37,12 +37,15 @@ class Standing:
 
     scores: dict[str, float] = field(default_factory=dict)
     unmarked: int = 0
+    was_run: bool = False
     penalty: float = 0
     seconds_late: float = 0
 
     @property
     def total(self) -> float | None:
-        return max(0, sum(self.scores.values()) - self.penalty) if self.scores else None
+        """None for a notebook that could not be run, unless all of it has been marked by hand."""
+        is_known = self.was_run or (self.scores and not self.unmarked)
+        return max(0, sum(self.scores.values()) - self.penalty) if is_known else None
 
 
 class Book:
@@ -91,6 +94,7 @@ class Book:
             grade, grade.auto_score, grade.manual_score, grade.extra_credit
         ):
             score = automatic if by_hand is None else by_hand
+            standings[student].was_run |= automatic is not None
             if score is None:
                 standings[student].unmarked += 1
             else:

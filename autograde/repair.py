@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from agentlib.checking.undefined import defined_names
-from autograde.cells import Cell, fingerprint, grade_id, is_answer, is_test
+from autograde.cells import Cell, fingerprint, grade_id, is_answer, is_as_released, is_test
 from autograde.reading import Note, Saved
 from autograde.template import Template, released_source
 
@@ -49,24 +49,20 @@ def rebuild(layout: Layout, template: Template) -> list[Cell]:
     """The course's cells in the course's order, with the student's answers, examples and own cells."""
     rebuilt = [_own(cell) for cell in layout.own[""]]
     for course_cell in template.editions[layout.language]:
-        cell = layout.found.get(course_cell["id"])
-        source = course_cell["source"]
-        if is_answer(course_cell) and cell is None and course_cell["cell_type"] == "code":
-            # A starter here could hide an answer that another cell defines.
-            source = ""
-        elif cell is not None and not template.is_untouched(cell, course_cell["id"]):
-            is_theirs = is_answer(course_cell) or (
-                not grade_id(course_cell) and cell["cell_type"] == course_cell["cell_type"]
-            )
-            source = (
-                as_text(cell)
-                if is_theirs and course_cell["cell_type"] == "markdown"
-                else cell["source"]
-                if is_theirs
-                else source
-            )
+        source = _source_to_use(course_cell, layout.found.get(course_cell["id"]), template)
         rebuilt += [{**course_cell, "source": source}, *map(_own, layout.own[course_cell["id"]])]
     return [{**cell, "id": cell["id"] or f"own-{index}"} for index, cell in enumerate(rebuilt)]
+
+
+def _source_to_use(course_cell: Cell, theirs: Cell | None, template: Template) -> str:
+    is_code = course_cell["cell_type"] == "code"
+    if theirs is None:
+        # A starter could hide an answer that another cell defines.
+        return "" if is_answer(course_cell) and is_code else course_cell["source"]
+    is_example = not grade_id(course_cell) and theirs["cell_type"] == course_cell["cell_type"]
+    if template.is_untouched(theirs, course_cell["id"]) or not (is_answer(course_cell) or is_example):
+        return course_cell["source"]
+    return theirs["source"] if is_code else as_text(theirs)
 
 
 def as_text(cell: Cell) -> str:
@@ -110,7 +106,10 @@ def _recognise_answers(cells: list[Cell], ids: list[str], template: Template, la
         free = [
             index
             for index, cell in enumerate(cells)
-            if not ids[index] and cell["cell_type"] == answer["cell_type"] and cell["source"].strip()
+            if not ids[index]
+            and cell["cell_type"] == answer["cell_type"]
+            and cell["source"].strip()
+            and not is_as_released(cell)
         ]
         in_place = [index for index in _gap(ids, template, answer_id) if index in free]
         defining = [index for index in free if defined_names(cells[index]["source"]) & template.names[answer_id]]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from agentlib.languages import language_of, say
 from autograde import CourseError, files
-from autograde.cells import fingerprint, is_test
+from autograde.cells import is_as_released, is_test
 from autograde.classroom import Classroom
 from autograde.gradebook import Book
 from autograde.lesson import lesson_ids
@@ -88,7 +88,8 @@ def _mistakes(classroom: Classroom, lesson: str, students: list[str]) -> list[tu
         untouched = False
         for cell in cells:
             if not is_test(cell):
-                untouched = _is_untouched(cell)
+                # The starter of a fix-the-bug exercise fails with a mistake that the student did not make.
+                untouched = is_as_released(cell)
                 continue
             error = first_error(cell.get("outputs", []))
             mistake = error and named_mistake(error)
@@ -106,11 +107,6 @@ def _mistakes(classroom: Classroom, lesson: str, students: list[str]) -> list[tu
             )
         )
     return rows
-
-
-def _is_untouched(cell: dict) -> bool:
-    """The starter of a fix-the-bug exercise fails with a mistake that the student did not make."""
-    return fingerprint(cell["source"]) == cell["metadata"].get("released")
 
 
 def _bars(rows: list[tuple[str, int]], whole: int) -> str:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from agentlib.checking.undefined import defined_names
-from autograde.cells import LANGUAGE_LINE, Cell, fingerprint, is_answer, is_test, visible_part
+from autograde.cells import LANGUAGE_LINE, Cell, fingerprint, is_answer, is_as_released, is_test, visible_part
 from autograde.reading import Saved
 
 
@@ -38,8 +38,7 @@ class Template:
 
     def is_untouched(self, cell: Cell, course_id: str) -> bool:
         """As this edition has it, or as the edition that the student got had it."""
-        text = fingerprint(cell["source"])
-        return course_id in self.ids_by_text.get(text, ()) or text == cell["metadata"].get("released")
+        return course_id in self.ids_by_text.get(fingerprint(cell["source"]), ()) or is_as_released(cell)
 
     def language_of(self, saved: Saved) -> str:
         lines = (LANGUAGE_LINE.search(cell["source"]) for cell in saved.cells if cell["cell_type"] == "code")

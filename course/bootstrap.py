@@ -121,7 +121,8 @@ def _install(targets: list[str], texts: dict[str, str]) -> None:
 
 
 def _hand_over(arguments: list[str], folder: Path) -> int:
-    with subprocess.Popen([str(PYTHON), *arguments], cwd=folder) as process:
+    # Under a locale that is not UTF-8, Python cannot load packages from a path with Hangul in it.
+    with subprocess.Popen([str(PYTHON), *arguments], cwd=folder, env={**os.environ, "PYTHONUTF8": "1"}) as process:
         while True:
             try:
                 return process.wait()

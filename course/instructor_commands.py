@@ -41,10 +41,10 @@ def grade(options: Namespace) -> int:
     private = tuple(filter(None, [classroom.root, options.download, options.roster, library.solutions()]))
     with classroom.locked(), Runner(classroom.source / lesson, limits, jobs, options.kernels, private) as runner:
         # The worker warms up while nbgrader loads.
-        from autograde import grading
+        from autograde import grading, outcome
 
         result = grading.grade(classroom, lesson, options.download, options.roster, runner, jobs)
-        print(grading.summary(result, runner))
+        print(outcome.summary(result, runner))
     return 0
 
 

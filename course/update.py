@@ -8,7 +8,7 @@ from pathlib import Path
 
 from agentlib.languages import say
 from autograde import files
-from autograde.cells import COURSE_PREFIX, LANGUAGE_LINE, Cell, fingerprint, grade_id, is_answer, notebook_of
+from autograde.cells import COURSE_PREFIX, LANGUAGE_LINE, Cell, grade_id, is_answer, is_as_released, notebook_of
 from autograde.reading import Saved, Unreadable, read_saved
 from autograde.repair import is_blank, lay_out
 from autograde.template import Template
@@ -99,7 +99,7 @@ def _own_cells(cells: list[Cell], notes: list[str]) -> list[Cell]:
     kept = []
     for cell in cells:
         from_course = bool(grade_id(cell)) or cell["id"].startswith(COURSE_PREFIX)
-        if from_course and fingerprint(cell["source"]) == cell["metadata"].get("released"):
+        if from_course and is_as_released(cell):
             continue  # An older edition's cell, which the student never changed.
         if is_answer(cell):
             notes.append(

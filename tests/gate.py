@@ -86,6 +86,18 @@ def solved_problems(rehearsal, language):
             yield f"{cell.id} must print one line with ✓, and nothing else"
 
 
+def rerun_problems(rehearsal):
+    """Learners run a cell twice, and go back up the page. In a solved notebook, neither may raise."""
+    cells = [cell for cell, outputs in rehearsal.play("en", solved=True) if outputs is not None]
+    for order, again in {
+        "twice in a row": [cell for cell in cells for _ in "12"],
+        "bottom to top": cells[::-1],
+    }.items():
+        for cell in again:
+            if error := first_error(rehearsal.shell.run(rehearsal.solved_source(cell))):
+                yield f"{cell.id} fails when cells are run {order}: {error['ename']}: {error['evalue']}"
+
+
 def blank_problems(rehearsal, language):
     for cell, outputs in rehearsal.play(language, solved=False):
         if outputs is None:
@@ -164,6 +176,7 @@ def problems(folder):
         for language in LANGUAGES:
             yield from solved_problems(rehearsal, language)
             yield from blank_problems(rehearsal, language)
+        yield from rerun_problems(rehearsal)
         yield from unproved_mistakes(rehearsal)
         if "01" <= folder.name[:2] <= "09" and "anthropic" in sys.modules:
             yield "lessons 01 to 09 must not import the SDK"

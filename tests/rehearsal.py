@@ -16,7 +16,7 @@ from IPython.core.error import StdinNotImplementedError
 
 from agentlib.checking import undefined
 from autograde.build import editions
-from autograde.lesson import exercises, grade_id, is_answer, is_test, read_lesson
+from autograde.lesson import exercises, grade_id, is_answer, read_lesson
 from autograde.outputs import first_error
 from autograde.shell import start_shell
 
@@ -52,13 +52,15 @@ class Rehearsal:
     def play(self, language, solved):
         """Yields (cell, None) before an answer cell runs, and (cell, outputs) after any code cell has."""
         self._restore(self._fresh)
-        sources = {grade_id(cell): cell.source for cell in self.master.cells if grade_id(cell)}
         for cell in self.editions[language].cells:
             if cell.cell_type == "code":
                 if is_answer(cell):
                     yield cell, None
-                from_master = is_test(cell) or (solved and is_answer(cell))
-                yield cell, self.shell.run(sources[cell.id] if from_master else cell.source)
+                yield cell, self.shell.run(cell.source if is_answer(cell) and not solved else self.solved_source(cell))
+
+    def solved_source(self, cell):
+        """With the solution, or with the hidden tests."""
+        return next((master.source for master in self.master.cells if grade_id(master) == cell.id), cell.source)
 
     def attempt(self, exercise, *sources, **names):
         """For each test of `exercise`, its error or None. The notebook's names are put back afterwards."""

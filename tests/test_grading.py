@@ -2,6 +2,7 @@
 
 import codecs
 import html
+import os
 import re
 import shutil
 import subprocess
@@ -36,7 +37,17 @@ def wrong_answer_notebooks(submissions):
     yield from (submissions.solved("ko"), submissions.notebook({}))
 
 
-def compare_with_nbgrader(room, lesson):
+# nbgrader needs a quarter of an hour for them all, so CI compares three.
+COMPARED = (
+    lesson_ids(SOLUTIONS)[1:] if os.environ.get("COMPARE_ALL_LESSONS") else [LESSON, "09_rule_agent", "12_agent_loop"]
+)
+
+
+@pytest.mark.parametrize("lesson", COMPARED)
+def test_scores_equal_nbgraders_cell_by_cell(lesson, tmp_path):
+    shutil.copytree(SOLUTIONS / lesson, tmp_path / "solutions" / lesson)
+    course("class", "class", "--from", "solutions", cwd=tmp_path)
+    room = Class(tmp_path / "class")
     submissions = Submissions(SOLUTIONS, lesson)
     for number, notebook in enumerate(wrong_answer_notebooks(submissions)):
         room.submit(f"s{number:02}", notebook, lesson)
@@ -51,11 +62,6 @@ def compare_with_nbgrader(room, lesson):
     ):
         assert room.sql(table) == peer.sql(table)
     assert {row["status"] for row in room.rows(lesson).values()} == {"graded"}
-
-
-@pytest.mark.parametrize("lesson", [LESSON, "09_rule_agent", "12_agent_loop"])
-def test_scores_equal_nbgraders_cell_by_cell(room, lesson):
-    compare_with_nbgrader(room, lesson)
 
 
 @pytest.fixture(scope="module")

@@ -49,8 +49,14 @@ def environment_without_the_course(folder):
     run(sys.executable, "-m", "venv", "--without-pip", folder, cwd=folder.parent)
     python = folder / SCRIPTS / "python"
     packages = run(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))", cwd=folder).stdout.strip()
-    borrow = f"import os, sys; sys.path.append(os.fsdecode({os.fsencode(sysconfig.get_path('purelib'))!r}))"
-    Path(packages, "dependencies.pth").write_text(borrow, encoding="ascii")
+    borrowed = Path(sysconfig.get_path("purelib"))
+    if os.name != "nt":
+        # Python cannot load compiled packages from a Hangul path under the ASCII locale that these tests use.
+        (folder / "site-packages").symlink_to(borrowed)
+        borrowed = folder / "site-packages"
+    Path(packages, "dependencies.pth").write_text(
+        f"import sys; sys.path.append({ascii(str(borrowed))})", encoding="ascii"
+    )
     run(python, "-c", "import agentlib", cwd=folder, succeeds=False)
     return python
 

@@ -246,5 +246,7 @@ def test_blackboard_counts_the_latest_attempt(room, lesson03, tmp_path):
         workbook([["Username", "Lab 1 [Total Pts: 11] |1", "Lab 2 [Total Pts: 11] |2"], ["mkim", None, "=1+1"]])
     )
     assert "--column" in room.course("export", "3", tmp_path / "gc.xlsx", succeeds=False)
+    (tmp_path / "other.csv").write_bytes(b"Username,Agent loop [Total Pts: 11] |1\nmkim,\n")
+    assert "--column" in room.course("export", "3", tmp_path / "other.csv", succeeds=False)
     room.course("export", "3", tmp_path / "gc.xlsx", "--column", "lab 1")
     assert [entry.value for entry in openpyxl.load_workbook(tmp_path / "gc.xlsx").active[2]] == ["mkim", FULL, "=1+1"]

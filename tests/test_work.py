@@ -7,6 +7,7 @@ import pytest
 from support import FULL, LESSON, ROOT, SOLUTIONS, cell, code, course, insert_after, load
 
 from autograde import files
+from autograde.cells import fingerprint
 from autograde.files import as_json
 from autograde.lesson import lesson_ids
 from course import progress, update
@@ -106,7 +107,7 @@ def test_update_switches_language_keeps_work_and_restores_cells(work):
         # As an older edition had it.
         stale = cell(notebook, "class_list")
         stale["source"] = "class Ticket: ..."
-        stale["metadata"]["released"] = update.fingerprint(stale["source"])
+        stale["metadata"]["released"] = fingerprint(stale["source"])
 
     edit(work, change=tinker, masked=RIGHT)
     before = work.notebook(LESSON).read_bytes()

@@ -8,8 +8,8 @@ from pathlib import Path
 from autograde import CourseError, files
 from autograde.classroom import Classroom
 from autograde.gradebook import Book
-from autograde.grading import saved_roster
 from autograde.intake import origin_of
+from autograde.lesson import lesson_ids
 from autograde.lms.matching import Matcher
 from autograde.lms.roster import Student, find_columns, is_canvas, squeeze, student_in
 from autograde.lms.tables import read_table
@@ -31,10 +31,10 @@ def export(
 ) -> list[str]:
     """Returns what to tell the instructor. A copy of the sheet as it was goes into replaced/."""
     table = read_table(path)
-    column = _find_column(table.rows, lesson, column_name, path)
+    column = _find_column(table.rows, lesson, lesson_ids(classroom.source), column_name, path)
     with Book(classroom, lesson) as book:
         standings, max_score = book.standings(), sum(book.points.values())
-        known = {student.id: student for student in [*book.students(), *saved_roster(classroom)]}
+        known = {student.id: student for student in [*book.students(), *classroom.roster()]}
     if not standings:
         raise CourseError(f"{lesson} has no grades yet. Run `course grade {lesson[:2]}` first.")
     out_of = _number(column.out_of) or max_score
@@ -94,7 +94,7 @@ def _number(text: str) -> float | None:
     return float(text.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", text) else None
 
 
-def _find_column(rows: list[list[str]], lesson: str, wanted: str | None, path: Path) -> Column:
+def _find_column(rows: list[list[str]], lesson: str, lessons: list[str], wanted: str | None, path: Path) -> Column:
     header, people = find_columns(rows) or (0, {})
     titles, body = rows[header] if rows else [], [row for row in rows[header + 1 :] if any(row)]
     choices: dict[int, str] = {}
@@ -118,7 +118,7 @@ def _find_column(rows: list[list[str]], lesson: str, wanted: str | None, path: P
         exact = [i for i, title in enumerate(titles) if title == wanted]
         fitting = exact or [i for i, title in enumerate(titles) if wanted.casefold() in title.casefold()]
     else:
-        fitting = _about(lesson, {i: re.split(r"\(\d+\)$|\[", titles[i])[0] for i in choices})
+        fitting = _about(lesson, lessons, {i: re.split(r"\(\d+\)$|\[", titles[i])[0] for i in choices})
     if not people or not (choices or wanted):
         raise CourseError(
             f"{path} is not a Canvas, Moodle or Blackboard grade sheet. Download the sheet again, or use --column."
@@ -129,8 +129,13 @@ def _find_column(rows: list[list[str]], lesson: str, wanted: str | None, path: P
     return Column(header, fitting[0], choices.get(fitting[0], ""), people)
 
 
-def _about(lesson: str, titles: dict[int, str]) -> list[int]:
-    """The columns whose title has the lesson's words, else its number, else the only column there is."""
-    by_words = [i for i, title in titles.items() if squeeze(lesson[3:]) in squeeze(title)]
-    by_number = [i for i, title in titles.items() if int(lesson[:2]) in map(int, re.findall(r"\d+", title))]
-    return by_words or by_number or list(titles)
+def _about(lesson: str, lessons: list[str], titles: dict[int, str]) -> list[int]:
+    """The columns whose title has the lesson's words, else its number, else any that is not another lesson's."""
+
+    def naming(name: str) -> list[int]:
+        return [index for index, title in titles.items() if squeeze(name[3:]) in squeeze(title)]
+
+    taken = {index for other in lessons for index in naming(other)}
+    free = [index for index in titles if index not in taken]
+    by_number = [index for index in free if int(lesson[:2]) in map(int, re.findall(r"\d+", titles[index]))]
+    return naming(lesson) or by_number or free
