@@ -77,7 +77,7 @@ def _ensure(name: str, targets: list[str], texts: dict[str, str]) -> None:
     if PYTHON.exists() and stamp.exists() and stamp.read_bytes() == digest.digest():
         return
     print(texts["installing"], flush=True)
-    if not _works([str(PYTHON), "-m", "pip", "--version"]) or not _made_here():
+    if not _works([str(PYTHON), "-c", "import pip, sys; sys.exit(sys.version_info < (3, 11))"]) or not _made_here():
         shutil.rmtree(VENV, ignore_errors=True)
         if not _works([sys.executable, "-m", "venv", str(VENV)]):
             raise Problem("no venv")

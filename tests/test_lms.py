@@ -36,7 +36,7 @@ ROSTERS = {
     "NFD": unicodedata.normalize("NFD", ROSTER).encode(),
     "English headings": b"Name, Student ID \n" + '"김민지",="00123"\n박준,\'00124'.encode(),
     "Blackboard": '"Last Name","First Name","Username"\n김,민지,00123\n박,준,00124\n'.encode(),
-    "Canvas": 'Student,ID,SIS User ID,SIS Login ID,Section\n    Points Possible,,,,\n김민지,7,00123,a,A\n박준,8,00124,b,A\n"Student, Test",9,,f00,A\n'.encode(),
+    "Canvas": 'Student,ID,SIS User ID,SIS Login ID,Section\n,,,,Manual Posting\n    Points Possible,,,,\n김민지,7,00123,a,A\n박준,8,00124,b,A\n"Student, Test",9,,f00,A\n'.encode(),
     "Excel": workbook([["출석부"], ["학번", "성명"], [123, "김민지"], ["00124", "박준"]], "00000"),
 }
 

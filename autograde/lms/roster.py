@@ -104,9 +104,11 @@ def read_roster(path: Path) -> tuple[list[Student], list[str]]:
     header, columns = found
     students: dict[str, Student] = {}
     skipped = []
+    canvas = is_canvas(rows[header])
     for line, row in enumerate(rows[header + 1 :], header + 2):
-        student = student_in(row, columns, is_canvas(rows[header]))
-        is_extra = student.name.casefold() in ("points possible", "student, test", "test student")
+        student = student_in(row, columns, canvas)
+        # Canvas adds rows about the assignments, which have no id, and a student of its own.
+        is_extra = canvas and (not student.canvas_id or student.name.casefold() in ("student, test", "test student"))
         is_footer = (
             len(columns) > 1
             and not student.name

@@ -99,7 +99,7 @@ def _find_column(rows: list[list[str]], lesson: str, lessons: list[str], wanted:
     titles, body = rows[header] if rows else [], [row for row in rows[header + 1 :] if any(row)]
     choices: dict[int, str] = {}
     if is_canvas(titles):
-        possible = next((row for row in body[:3] if row[0].casefold() == "points possible"), [])
+        possible = next((row for row in body[:3] if row[0] and not "".join(row[1:2])), [])
         choices = {i: "".join(possible[i : i + 1]) for i, title in enumerate(titles) if re.search(r"\(\d+\)$", title)}
     elif any(re.search(r"\| ?\d+$", title) for title in titles):
         found = {i: re.search(r"\[[^\]\d]*([\d.,]+)[^\]]*\] ?\| ?\d+$", title) for i, title in enumerate(titles)}

@@ -397,7 +397,7 @@ def expect_mention(trial, words, mistake):
         trial.fail(mistake, "result.output", say(f"{listed} 포함", f"text with {listed}"), repr(output))
 
 
-@check(ko="실패는 값으로 돌아오고, 정지 버튼은 그대로 듣습니다.", en="Failures come back as values, and the stop button still works.")
+@check(ko="실패는 값으로 돌아오고, 정지 버튼도 여전히 작동합니다.", en="Failures come back as values, and the stop button still works.")
 def dispatch_failures(dispatch, unknown=("fax",), not_dicts=("mug", None), errors=None):
     def start(code, **names):
         trial = Trial(ERROR_ESCAPED, dispatch=dispatch, **names)

@@ -31,8 +31,8 @@ def draw_gate():
     show_flow(
         [
             say("모델이 도구를 요청한다", "The model asks for a tool"),
-            (say("규칙에 맞는가?", "Is it within the rules?"), "deny", say("묻지 않고 거부한다", "Deny it, and ask nobody")),
-            (say("사람이 봐야 하는가?", "Must a person see it?"), "allow", say("바로 실행한다", "Run it at once")),
+            (say("규칙에 맞는가?", "Is it within the rules?"), say("아니요: deny", "no: deny"), say("묻지 않고 거부한다", "Deny it, and ask nobody")),
+            (say("사람이 봐야 하는가?", "Must a person see it?"), say("아니요: allow", "no: allow"), say("바로 실행한다", "Run it at once")),
             (say("ask: 사람이 허락했는가?", "ask: did the person say yes?"), say("그 밖의 모든 것", "anything else"), say("거부한다", "Deny it")),
             say("실행한다", "Run it"),
         ]
