@@ -12,7 +12,7 @@ def open_lab(work: Work, lesson: str, language: str, live: bool) -> int:
     home = work.records / "jupyter"
     settings = home / "settings" / "@jupyterlab"
     if work.settings.get("lab_language") != language:
-        defaults = {
+        defaults: dict[str, dict[str, object]] = {
             "translation-extension/plugin": {"locale": "ko_KR" if language == "ko" else "en"},
             "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
             "notebook-extension/tracker": {"codeCellConfig": {"lineWrap": True}},
