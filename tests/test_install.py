@@ -57,6 +57,8 @@ def environment_without_the_course(folder):
     Path(packages, "dependencies.pth").write_text(
         f"import sys; sys.path.append({ascii(str(borrowed))})", encoding="ascii"
     )
+    # nbgrader runs this dependency as a program.
+    shutil.copy(shutil.which("alembic", path=sysconfig.get_path("scripts")), folder / SCRIPTS)
     run(python, "-c", "import agentlib", cwd=folder, succeeds=False)
     return python
 
