@@ -19,11 +19,9 @@ from autograde import CourseError
 from autograde.cells import fingerprint
 from autograde.config import configure
 from autograde.editions import MakeEdition
-from autograde.lesson import read_lesson
+from autograde.lesson import LEFT_OUT, read_lesson
 from autograde.template import Template, released_source
 
-# A lesson that writes files puts them in output/.
-LEFT_OUT = shutil.ignore_patterns("__pycache__", ".*", "output")
 # A lesson imports `checks` first, so this lets it run in a checkout where only requirements.txt was installed.
 FIND_AGENTLIB = b"""# Added by `course build`: if the course is not installed, agentlib is looked for in the folders above.
 import importlib.util, pathlib, sys

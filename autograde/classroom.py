@@ -13,7 +13,7 @@ from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
 from autograde import CourseError, files
-from autograde.lesson import find_lesson, lesson_ids
+from autograde.lesson import LEFT_OUT, find_lesson, lesson_ids
 from autograde.lms.roster import Student
 from autograde.running.limits import Limits
 
@@ -87,7 +87,7 @@ def is_class_folder(folder: Path) -> bool:
 
 def make_class(root: Path, solutions: Path, language: str) -> list[str]:
     """Returns the lessons added. Those that the class already has are left as the instructor has them."""
-    from autograde.build import LEFT_OUT, generate
+    from autograde.build import generate
 
     root = root.resolve()
     if not lesson_ids(solutions):

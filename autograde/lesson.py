@@ -2,6 +2,7 @@
 
 import ast
 import re
+import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,6 +12,9 @@ from nbformat import NotebookNode
 from agentlib.languages import say
 from autograde import CourseError
 from autograde.cells import grade_id, is_answer, is_test
+
+# A lesson that writes files puts them in output/.
+LEFT_OUT = shutil.ignore_patterns("__pycache__", ".*", "output")
 
 HALVES = re.compile(r"\s*<!-- ko -->(?P<ko>.*?)<!-- en -->(?P<en>.*)", re.DOTALL)
 VARIANT = re.compile(r"# (wrong|right|starter|harmless)\b:? *(.*)\n?")

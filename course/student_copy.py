@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 from autograde import CourseError
+from autograde.lesson import LEFT_OUT
 from course.library import PROJECT
 
 # A list of what goes in, so that a new folder of the instructor's can never slip through.
@@ -26,9 +27,7 @@ def make_student_copy(target: Path) -> None:
         copy.mkdir()
         for name in PUBLIC:
             if (PROJECT / name).is_dir():
-                shutil.copytree(
-                    PROJECT / name, copy / name, ignore=shutil.ignore_patterns("__pycache__", ".*", "output")
-                )
+                shutil.copytree(PROJECT / name, copy / name, ignore=LEFT_OUT)
             else:
                 shutil.copy(PROJECT / name, copy / name)
         if target.exists():
