@@ -280,6 +280,15 @@ def make_parser() -> argparse.ArgumentParser:
             metavar="LESSON",
             help=say("내보낼 마지막 레슨. DIR마다 기억합니다", "the last lesson to hand out; remembered for DIR"),
         )
+        handing_out.add_argument(
+            "--also",
+            metavar="NAME",
+            action="append",
+            help=say(
+                "번호 없는 과제도 내보냅니다. none을 줄 때까지 DIR마다 기억합니다",
+                "hand out this unnumbered assignment too; remembered for DIR until none is given",
+            ),
+        )
 
     build = command(
         "build", "author_commands.build", say("solutions/로 notebooks/를 만듭니다", "make notebooks/ from solutions/")
