@@ -9,23 +9,25 @@ from typing import Any
 from agentlib.languages import say
 
 MEGABYTE = 2**20
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp949", "cp1252"]
+ENCODINGS = ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp949", "cp1252"]
 WINDOWS_NAMES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
 def encoding_of(data: bytes) -> str:
     """Raises ValueError for what is not text. Any byte order mark is left for the reader to see."""
-    from charset_normalizer import from_bytes
+    from chardet import detect
 
-    best = from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
-    if best is None:
+    found = detect(
+        data, max_bytes=len(data) or 1, include_encodings=ENCODINGS, compat_names=False, no_match_encoding=None
+    )
+    if found["encoding"] is None:
         raise ValueError(
             say(
                 "UTF-8, UTF-16, CP949, CP1252 중 어느 것으로도 읽을 수 없습니다",
                 "it is not text in UTF-8, UTF-16, CP949 or CP1252",
             )
         )
-    return best.encoding
+    return found["encoding"]
 
 
 def write_whole(path: Path, data: bytes) -> None:

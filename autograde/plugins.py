@@ -21,7 +21,7 @@ from autograde.authoring.pipeline import graded_template
 from autograde.grading.classroom import Classroom
 from autograde.grading.feedback import feedback_page
 from autograde.grading.gradebook import NotInGradebook
-from autograde.grading.ledger import open_ledger
+from autograde.grading.ledger import lessons_with_grades, open_ledger
 from autograde.grading.lesson_rows import follow_source
 from autograde.grading.record import Result
 from autograde.grading.run import Request, grade
@@ -138,13 +138,10 @@ class Export(CsvExportPlugin):
     def export(self, gradebook: Gradebook) -> None:
         without_a_score = set()
         with _class_of(self.parent) as classroom:
-            for lesson in lesson_ids(classroom.source):
-                if any((classroom.autograded).glob(f"*/{lesson}")):
-                    with open_ledger(classroom, lesson) as ledger:
-                        scored = {
-                            s.student.id for s in settle(ledger, reporting=False).standings if s.score is not None
-                        }
-                        without_a_score |= {(lesson, id) for id in ledger.roll.students.keys() - scored}
+            for lesson in sorted(lessons_with_grades(classroom)):
+                with open_ledger(classroom, lesson) as ledger:
+                    scored = {s.student.id for s in settle(ledger, reporting=False).standings if s.score is not None}
+                    without_a_score |= {(lesson, id) for id in ledger.roll.students.keys() - scored}
         find = gradebook.find_submission
 
         def find_if_scored(assignment: str, student: str) -> Any:

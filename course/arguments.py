@@ -200,10 +200,16 @@ def make_parser() -> argparse.ArgumentParser:
     export.add_argument(
         "--scale",
         action="store_true",
-        help=say("그 열의 만점에 맞게 환산합니다", "convert scores to the column's own maximum"),
+        help=say(
+            "그 열의 만점에 맞게 환산합니다. 다음에도 기억합니다",
+            "convert scores to the column's own maximum; remembered",
+        ),
     )
     export.add_argument(
-        "--out-of", metavar="N", type=float, help=say("이 만점에 맞게 환산합니다", "convert scores to this maximum")
+        "--out-of",
+        metavar="N",
+        type=float,
+        help=say("이 만점에 맞게 환산합니다. 다음에도 기억합니다", "convert scores to this maximum; remembered"),
     )
     export.add_argument(
         "--overwrite",
@@ -224,6 +230,18 @@ def make_parser() -> argparse.ArgumentParser:
         say("학생별 피드백을 LMS에 올릴 zip 하나로 만듭니다", "write each student's feedback, as one zip for the LMS"),
     )
     feedback.add_argument("lesson", metavar="LESSON")
+
+    due = command("due", "instructor_commands.due", say("레슨의 마감을 정합니다", "set a lesson's due date"))
+    due.add_argument("lesson", metavar="LESSON")
+    due.add_argument(
+        "when",
+        metavar="WHEN",
+        nargs="+",
+        help=say(
+            "2026-10-02, 2026-10-02 18:00 또는 none. +09:00처럼 시간대를 붙이지 않으면 이 컴퓨터의 시간입니다",
+            "2026-10-02, 2026-10-02 18:00, or none; in this computer's time, unless it ends in a zone such as +09:00",
+        ),
+    )
 
     extend = command(
         "extend", "instructor_commands.extend", say("한 학생의 기한을 연장합니다", "give one student a later deadline")

@@ -7,12 +7,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from agentlib.languages import say
 from autograde import CourseError, files
-from autograde.grading.classroom import class_around
+from autograde.grading.classroom import Classroom, class_around
 from autograde.grading.screen import tell
 from course import library
+
+if TYPE_CHECKING:
+    from autograde.grading.ledger import Ledger
+    from autograde.grading.sheet import Settled
 
 
 def grade(options: Namespace) -> int:
@@ -104,26 +109,57 @@ def feedback(options: Namespace) -> int:
         return tell([*summary.changes(ledger, settled), *lines], settled.problem)
 
 
-def extend(options: Namespace) -> int:
-    from autograde.grading import extension, overview, returning, run, sheet, summary
+def due(options: Namespace) -> int:
+    from autograde.grading import deadline, sheet, summary
     from autograde.grading.ledger import open_ledger
-    from autograde.grading.term import term_path
 
     classroom = class_around(Path.cwd())
     lesson = classroom.lesson(options.lesson)
     with open_ledger(classroom, lesson) as ledger:
-        for path in (sheet.sheet_path(ledger), term_path(classroom)):
-            sheet.require_writable(path)
+        _require_writable(ledger)
+        deadline.set_due(ledger, " ".join(options.when))
+        settled = sheet.settle(ledger)
+        said = list(deadline.due_lines(ledger)) or [say("마감이 없습니다.", "It has no due date.")]
+        lines = [*summary.changes(ledger, settled), *said]
+        _renew_feedback(ledger, settled)
+    return tell([*lines, *_renew_reports(classroom, lesson)], settled.problem)
+
+
+def extend(options: Namespace) -> int:
+    from autograde.grading import extension, run, sheet, summary
+    from autograde.grading.ledger import open_ledger
+
+    classroom = class_around(Path.cwd())
+    lesson = classroom.lesson(options.lesson)
+    with open_ledger(classroom, lesson) as ledger:
+        _require_writable(ledger)
         lines = run.take_roster(ledger, options.roster)[1] if options.roster else []
         student = extension.extend(ledger, options.student, options.until)
         settled = sheet.settle(ledger)
         lines += [*summary.changes(ledger, settled), *extension.outcome(ledger, student, settled)]
-        if ledger.record.runs and any(classroom.feedback.glob(f"*/{lesson}")):
-            returning.write_feedback(ledger, settled.standings)
-    for only in (None, lesson):
-        if overview.report_path(classroom, only).exists():
-            lines += overview.write_overview(classroom, only).changes
-    return tell(lines, settled.problem)
+        _renew_feedback(ledger, settled)
+    return tell([*lines, *_renew_reports(classroom, lesson)], settled.problem)
+
+
+def _require_writable(ledger: "Ledger") -> None:
+    from autograde.grading import sheet, term
+
+    for path in (sheet.sheet_path(ledger), term.term_path(ledger.classroom)):
+        sheet.require_writable(path)
+
+
+def _renew_feedback(ledger: "Ledger", settled: "Settled") -> None:
+    from autograde.grading import returning
+
+    if ledger.record.runs and any(ledger.classroom.feedback.glob(f"*/{ledger.lesson}")):
+        returning.write_feedback(ledger, settled.standings)
+
+
+def _renew_reports(classroom: Classroom, lesson: str) -> list[str]:
+    from autograde.grading import overview
+
+    written = [only for only in (None, lesson) if overview.report_path(classroom, only).exists()]
+    return [line for only in written for line in overview.write_overview(classroom, only).changes]
 
 
 def term(options: Namespace) -> int:

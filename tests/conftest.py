@@ -1,5 +1,6 @@
 import os
 import shutil
+import time
 
 import pytest
 from model_server import KEY, model_server
@@ -14,6 +15,21 @@ from autograde.authoring.sample import Submissions
 @pytest.fixture(autouse=True)
 def english():
     agentlib.languages.set_language("en")
+
+
+@pytest.fixture
+def zone():
+    """Moves this computer to another time zone."""
+    if not hasattr(time, "tzset"):
+        pytest.skip("A process cannot change its zone on Windows.")
+    with pytest.MonkeyPatch.context() as patch:
+
+        def move(name):
+            patch.setenv("TZ", name)
+            time.tzset()
+
+        yield move
+    time.tzset()
 
 
 @pytest.fixture

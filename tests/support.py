@@ -27,6 +27,7 @@ SOLUTIONS = ROOT / "solutions"
 LESSON = "03_shared_state"
 FULL = 11
 NINE = "09_rule_agent"
+ZERO = 'c.LateSubmissionPlugin.penalty_method = "zero"'
 # So that a phrase can be found in a summary. One test narrows it.
 SCREEN = {"COLUMNS": "1000"}
 

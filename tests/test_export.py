@@ -126,3 +126,19 @@ def test_a_row_that_may_be_someone_elses_is_left_alone(text, export):
 
 def test_a_namesake_in_the_worksheet_gets_nothing(export):
     assert export(WORKSHEET.format(770, "{}") + "Participant 771,Ann Lee,No submission,,11.00\n") == str(FULL)
+
+
+@pytest.mark.parametrize("options", [["--out-of", "100"], ["--scale"]])
+def test_the_scale_is_remembered_like_the_column(options, export):
+    assert export(canvas(LESSON, "100"), *options) == export(canvas(LESSON, "100")) == "100"
+    assert export(f"Student ID,{LESSON}\n20260001,{{}}\n") == str(FULL)
+    assert export(canvas(LESSON, "100"), "--out-of", "11") == export(canvas(LESSON, "100")) == str(FULL)
+
+
+@pytest.mark.parametrize("waiting", ["Needs Grading", "Needs Grading(7.00)", "In Progress (3.50)", "채점 필요(7.00)"])
+def test_what_waits_for_a_mark_is_no_mark(waiting, graded):
+    room, gradebook = graded
+    room.write("gradebook.db", gradebook)
+    sheet = room.write("sheet.csv", f"Username,{LESSON} [Total Pts: 11 Score] |55\nalee,{waiting}\n")
+    room.course("export", "3", sheet)
+    assert sheet.read_text(encoding="utf-8").endswith(f"alee,{FULL}\n")

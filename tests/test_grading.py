@@ -193,7 +193,7 @@ def test_a_corrected_test_and_a_private_one_are_picked_up(room, lesson03):
 
 def test_due_dates_extensions_and_penalties_are_nbgraders(room, lesson03):
     room.configure('c.LateSubmissionPlugin.penalty_method = "zero"')
-    room.sql("UPDATE assignment SET duedate = '2026-03-02 15:00:00.000000'")
+    room.course("due", "3", "2026-03-02 15:00:00Z")
     for student, stamp in {"early": "2026-03-02T23:59:00+09:00", "late": "2026-03-02 15:00:01 UTC"}.items():
         room.submit(student, lesson03.solved()).with_name("timestamp.txt").write_text(stamp, encoding="utf-8")
     room.course("grade", "3")

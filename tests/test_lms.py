@@ -21,12 +21,14 @@ from autograde.lms.tables import TextTable
 ROSTER = "학번,이름\n00123,김민지\n00124,박준\n"
 
 
-def workbook(rows, number_format="General", cover=False):
+def workbook(rows, number_format="General", cover=False, formatted=None):
     book, data = openpyxl.Workbook(), io.BytesIO()
     for row in rows:
         book.active.append(row)
     for entry in book.active["A"]:
         entry.number_format = number_format
+    if formatted:
+        book.active[formatted].number_format = "@"
     if cover:
         book.active = book.create_sheet("Read me", 0)
         for line in ("Exported from the portal", "on Monday"):
@@ -45,12 +47,24 @@ ROSTERS = {
     "English headings": b"Name, Student ID \n" + '"김민지",="00123"\n박준,\'00124'.encode(),
     "Blackboard": '"Last Name","First Name","Username"\n김,민지,00123\n박,준,00124\n'.encode(),
     "Canvas": 'Student,ID,SIS User ID,SIS Login ID,Section\n,,,,Manual Posting\n    Points Possible,,,,\n김민지,7,00123,a,A\n박준,8,00124,b,A\n"Student, Test",9,,f00,A\n'.encode(),
+    "Canvas, with names in two columns": "LastName,FirstName,ID,SIS User ID,SIS Login ID,Section\n김,민지,7,00123,a,A\n박,준,8,00124,b,A\nStudent,Test,9,,f00,A\n".encode(),
+    "a formatted last cell": workbook(
+        [["학번", "이름"], ["00123", "김민지"], ["00124", "박준"]], formatted="XFD1048576"
+    ),
     "a totals row": (ROSTER + "합계,2\n").encode(),
     "a count below": (ROSTER + "Total: 2 students,\n").encode(),
     "UTF-16 with no mark": ROSTER.encode("utf-16-be"),
     "on the second sheet": workbook([["Student ID", "Name"], ["00123", "김민지"], ["00124", "박준"]], cover=True),
     "Excel": workbook([["출석부"], ["학번", "성명"], [123, "김민지"], ["00124", "박준"]], "00000"),
 }
+
+
+@pytest.mark.parametrize("name", ["Léa Mélé", "Zoé Hébert", "Ömer Çelik", "김똠", "Nguyễn Thị Ánh", "李明"])
+def test_valid_utf8_is_utf8(name):
+    table = TextTable(f"Student ID,Name,HW\n1,{name},\n".encode())
+    assert table.rows[1][1] == name and table.changed({(1, 2): lambda _: "좋음"}, False).decode().endswith(
+        f"{name},좋음\n"
+    )
 
 
 @pytest.mark.parametrize("form", ROSTERS)
@@ -224,7 +238,7 @@ def test_evidence_against_the_owner_is_a_doubt(path, inside):
 @pytest.mark.parametrize("slug", ["sample07", "team1", "20260007", "김민지2", ""])
 def test_a_canvas_name_that_ends_in_a_digit_keeps_its_late_flag(slug):
     label = read_label(f"{slug}_LATE_107_9007_{LESSON}.ipynb", LESSON)
-    assert (label.system, label.key, label.late) == ("Canvas", "107", True)
+    assert (label.system, label.key, label.told.meaning.is_late) == ("Canvas", "107", True)
 
 
 def unpack(path, tmp_path):

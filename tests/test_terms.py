@@ -40,7 +40,7 @@ def make_class(folder):
     course("class", "class", "--from", "solutions", "--lang", "en", cwd=folder)
     room = Class(folder / "class")
     room.configure('c.LateSubmissionPlugin.penalty_method = "zero"')
-    room.sql("UPDATE assignment SET duedate = '2026-03-15 00:00:00.000000'")
+    room.course("due", "3", "2026-03-15 00:00:00Z")
     return room.root
 
 

@@ -1,6 +1,7 @@
 """One score, wherever it is shown, and a mark by hand that has outlived its answer."""
 
 import csv
+import shutil
 
 import pytest
 from support import FULL, LESSON, NINE, SOLUTIONS, cell, text_of
@@ -40,7 +41,7 @@ def everywhere(room, lesson):
 
 def test_a_late_zero_stays_zero_once_the_written_answer_is_marked_until_it_is_extended(room, lesson09):
     room.configure('c.LateSubmissionPlugin.penalty_method = "zero"')
-    room.sql("UPDATE assignment SET duedate = '2026-03-02 15:00:00.000000'")
+    room.course("due", "3", "2026-03-02 15:00:00Z")
     room.submit("a", answered(lesson09, "Rules."), NINE).with_name("timestamp.txt").write_bytes(
         b"2026-03-03 00:00:00 UTC"
     )
@@ -160,3 +161,16 @@ def test_feedback_blames_an_endless_answer_cell_and_names_it_by_its_title(room, 
     room.course("grade", "3", "--seconds", "0.5")
     page = room.feedback()["a"]
     assert "did not end" in page and "two_agents" not in page and "Did you run the answer cell" not in page
+
+
+def test_a_graded_lesson_counts_for_the_term_after_it_is_taken_out(room, lesson03):
+    room.submit("a", lesson03.solved())
+    room.course("grade", "3")
+    room.course("term")
+    term = (room.root / "grades" / "term.csv").read_bytes()
+    for folder in (f"source/{LESSON}", f"release/{LESSON}", "grades", "autograded"):
+        shutil.rmtree(room.root / folder)
+        room.course("term", "--weights", "none")
+        assert (room.root / "grades" / "term.csv").read_bytes() == term
+    room.course("term", "--weights", "3=2")
+    assert room.outcomes() == {"a": ("graded", str(FULL))}

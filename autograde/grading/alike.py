@@ -9,6 +9,7 @@ from autograde.grading.record import Shape
 from autograde.grading.shapes import model_shapes, shapes_in
 from autograde.grading.standings import Standing
 from autograde.lms.roster import Student
+from autograde.notebook.lesson import notebook_path
 from autograde.notebook.reading import Unreadable, read_saved
 from autograde.notebook.repair import lay_out
 
@@ -26,6 +27,8 @@ class Alike:
 
 def alike_in(ledger: Ledger, scored: list[Standing]) -> list[Alike]:
     if ledger.record.model_shapes is None:
+        if not notebook_path(ledger.classroom.source, ledger.lesson).is_file():
+            return []
         ledger.record.model_shapes = model_shapes(ledger.template)
     students = {standing.student.id: standing.student for standing in scored}
     shapes = {standing.student.id: _shapes_of(standing, ledger) for standing in scored}

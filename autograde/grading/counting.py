@@ -93,7 +93,7 @@ def _hand_ins(attempts: list[Attempt], lesson: str) -> list[_HandIn]:
     for attempt in attempts:
         label = read_label(attempt.name, lesson)
         # Only a time tells hand-ins apart. Canvas numbers each file, but its download has just the last hand-in.
-        hand_in = grouped[attempt.run, label.order if label.time else 0]
+        hand_in = grouped[attempt.run, label.order if label.told.time else 0]
         hand_in.files.append(attempt)
         hand_in.series, hand_in.order = label.series, max(hand_in.order, label.order)
     return [grouped[key] for key in sorted(grouped)]

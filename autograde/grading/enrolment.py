@@ -117,6 +117,11 @@ def _refuse_a_double(row: Student, known: Directory, listed: dict[str, Student],
             )
 
 
+def _turned(name: str) -> list[str]:
+    parts = name.split()
+    return ["".join(parts[start:] + parts[:start]) for start in range(len(parts))]
+
+
 def _update(student: Student, row: Student) -> list[str]:
     before, lines = str(student), []
     if len(row.id) < len(student.shown_id) and without_zeros(row.id) == without_zeros(student.shown_id):
@@ -129,7 +134,8 @@ def _update(student: Student, row: Student) -> list[str]:
     elif row.id.casefold() != student.shown_id.casefold() and row.id not in row.logins:
         student.logins += filter(None, [student.number])
         student.number = "" if row.id == student.id else row.id
-    if row.name and row.name != student.name:
+    # Moodle writes 김민준 as 민준 김 or 김 민준, by its language.
+    if row.name and student.name.replace(" ", "") not in _turned(row.name):
         student.former_names = list(dict.fromkeys(filter(None, [*student.former_names, student.name])))
         student.name = row.name
     student.logins = list(dict.fromkeys([*student.logins, *row.logins]))

@@ -9,17 +9,20 @@ from agentlib.languages import say
 from autograde import CourseError
 from autograde.grading.comments import comments_for
 from autograde.grading.ledger import Ledger
+from autograde.grading.record import Attempt, Scale
 from autograde.grading.screen import section
 from autograde.grading.sheet import require_writable
 from autograde.grading.standings import Standing, standings
 from autograde.grading.times import take_times
+from autograde.grading.uploading import upload_advice
 from autograde.lms.headings import lists_people
 from autograde.lms.roster import Student, sheet_in
 from autograde.lms.sheets import Choice, chosen_column, lessons_column, row_owners
-from autograde.lms.system import Column, Sheet, read_label
+from autograde.lms.system import Column, Label, Sheet, read_label
 from autograde.lms.tables import Changes, as_number, cell_at, read_number, read_table
 
-NOT_A_MARK = {"", "-", "needs grading", "needs marking", "in progress", "채점 필요"}
+# Blackboard adds an earlier attempt's score in brackets.
+NOT_A_MARK = re.compile(r"(?i)-?|(needs grading|needs marking|in progress|채점 필요|진행 중) *(\(.*\))?")
 
 
 @dataclass
@@ -42,36 +45,29 @@ def export(ledger: Ledger, path: Path, options: Options) -> tuple[bytes, list[st
     table = read_table(path, lists_people)
     require_writable(path)
     rows, sheet = table.rows, sheet_in(table.rows)
-    if not sheet.people:
+    if not (sheet.people or sheet.per_assignment):
         raise CourseError(
             say(
                 f"{path}에 학생을 나타내는 열이 없습니다. 성적표를 다시 내려받거나 열 제목을 ‘학번’이나 Student ID로 바꾸세요.",
                 f"{path} has no column of students. Download the sheet again, or head one 학번 or Student ID.",
             )
         )
-    lines = [*table.remarks, *take_times(ledger, sheet)]
+    lines = [*table.remarks, *take_times(ledger, rows, [])]
     found, most = standings(ledger), sum(ledger.book.points.values())
-    keys = _keys_in_downloads(ledger, sheet)
+    uploads = _uploads(ledger, sheet)
     if options.column:
         index = chosen_column(rows, sheet, options.column, path)
         ledger.record.column = Choice(
             rows[sheet.header][index], list(sheet.keys.values()) if sheet.per_assignment else []
         )
     else:
-        index = lessons_column(rows, sheet, ledger.lesson, ledger.record.column, set(keys.values()), path)
-    heading, stated = rows[sheet.header][index], sheet.columns[index].out_of if index in sheet.columns else ""
-    out_of = options.out_of or read_number(stated)
-    is_scaled = options.scale or options.out_of is not None
-    if is_scaled and not out_of:
-        said = f"its maximum as {stated!r}, which is not clear" if stated else "no maximum"
-        raise CourseError(
-            say(
-                f"{path}에서 {heading!r} 열의 만점을 알 수 없습니다. --out-of 숫자로 알려 주세요.",
-                f"{path} gives {heading!r} {said}. Give it with --out-of NUMBER.",
-            )
+        index = lessons_column(
+            rows, sheet, ledger.lesson, ledger.record.column, {label.key for _, label in uploads}, path
         )
-    owners = row_owners(rows, sheet, _students(ledger, sheet, keys))
-    factor = out_of / most if is_scaled and out_of and most else 1
+    heading, column = rows[sheet.header][index], sheet.columns.get(index, Column(""))
+    stated, out_of = column.out_of, _out_of(ledger, options, sheet.system or heading, heading, column, path)
+    owners = row_owners(rows, sheet, _students(ledger, sheet, uploads))
+    factor = out_of / most if out_of and most else 1
     values: Changes = {}
     filled: list[Standing] = []
     scored = {standing.student.id: standing for standing in found if standing.score is not None}
@@ -102,7 +98,7 @@ def export(ledger: Ledger, path: Path, options: Options) -> tuple[bytes, list[st
             )
         elif score is None:
             continue
-        elif options.overwrite or is_ours or present.casefold() in NOT_A_MARK or read_number(present) == score:
+        elif options.overwrite or is_ours or NOT_A_MARK.fullmatch(present) or read_number(present) == score:
             values[owners[id], index] = score
             exported += [] if score in exported else [score]
             filled.append(scored[id])
@@ -113,11 +109,18 @@ def export(ledger: Ledger, path: Path, options: Options) -> tuple[bytes, list[st
                     f"Kept {present} for {student}, whose score here is {as_number(score)}. --overwrite replaces it.",
                 )
             )
-    if out_of and out_of != most and not is_scaled:
+    if (maximum := read_number(stated)) and maximum != (out_of or most) and not options.out_of:
         lines.append(
             say(
-                f"성적표의 열은 {as_number(out_of)}점 만점이고 레슨은 {as_number(most)}점 만점입니다. --scale을 쓰면 환산합니다.",
-                f"The sheet's column is out of {as_number(out_of)}, and the lesson out of {as_number(most)}. --scale converts the scores.",
+                f"성적표의 열은 {as_number(maximum)}점 만점이고 점수는 {as_number(out_of or most)}점 만점입니다. --scale을 쓰면 환산합니다.",
+                f"The sheet's column is out of {as_number(maximum)}, and the scores out of {as_number(out_of or most)}. --scale converts them.",
+            )
+        )
+    elif out_of and not (options.scale or options.out_of):
+        lines.append(
+            say(
+                f"지난번처럼 {as_number(out_of)}점 만점으로 환산했습니다.",
+                f"The scores are out of {as_number(out_of)}, as they were last time.",
             )
         )
     original = path.read_bytes()
@@ -125,29 +128,66 @@ def export(ledger: Ledger, path: Path, options: Options) -> tuple[bytes, list[st
         ledger.classroom.root / "replaced" / f"{hashlib.sha256(original).hexdigest()[:8]}-{path.name}", original
     )
     rows_filled = {owners[standing.student.id]: standing for standing in filled}
-    values |= comments_for(rows_filled, ledger, sheet, sheet.columns.get(index, Column("")), table.encoding)
+    scores = {row: score for (row, _), score in values.items() if isinstance(score, int | float)}
+    values |= comments_for(rows_filled, ledger, sheet, column, table.encoding)
     data, count = table.changed(values, decimal_comma=bool(re.search(r",\d\d?$", stated))), len(filled)
-    return data, [
-        *lines,
-        *_warnings(filled),
-        say(
-            f"{heading!r} 열에 점수 {count}개를 채웠습니다. {path} 파일을 올리세요.",
-            f"Filled in {count} score(s) under {heading!r}. Upload {path}.",
-        ),
-    ]
+    done = say(f"{heading!r} 열에 점수 {count}개를 채웠습니다.", f"Filled in {count} score(s) under {heading!r}.")
+    *refusals, advice = upload_advice(ledger, sheet, column, rows_filled, scores, path)
+    return data, [*lines, *_warnings(filled), *refusals, f"{done} {advice}"]
 
 
-def _keys_in_downloads(ledger: Ledger, sheet: Sheet) -> dict[str, str]:
-    """This LMS's id for each student, as the names of their files gave it."""
-    sure = [attempt for attempt in ledger.record.attempts if attempt.student and not attempt.doubts]
-    sure = [attempt for attempt in sure if not (attempt.other_lesson or attempt.assigned_by_hand or attempt.set_aside)]
-    labels = [
-        (attempt.student, read_label(attempt.name, ledger.lesson)) for attempt in sorted(sure, key=lambda a: a.run)
-    ]
-    return {student: label.key for student, label in labels if label.system == sheet.system and label.key}
+def _out_of(ledger: Ledger, options: Options, place: str, heading: str, column: Column, path: Path) -> float | None:
+    """What the scores are converted to, if they are. It is remembered for that `place`."""
+    record = ledger.record
+    if column.is_scale:
+        raise CourseError(
+            say(
+                f"{path}의 과제는 척도로 채점하게 되어 있어 Moodle이 숫자 점수를 받지 않습니다. 과제 설정에서 성적 유형을 점수로 바꾸고 채점표를 다시 내려받으세요.",
+                f"The assignment of {path} is graded on a scale, so Moodle would take no number. Set its grade type to Point, and download the worksheet again.",
+            )
+        )
+    if options.scale or options.out_of:
+        record.scales[place] = Scale(True, options.out_of)
+    # An earlier release did not keep the scale, so only its scores can show that there was one.
+    written = [entry for entry in record.entries.values() if any(entry.exported)]
+    if (
+        not record.scales
+        and written
+        and not any(entry.reported and entry.reported in entry.exported for entry in written)
+    ):
+        raise CourseError(
+            say(
+                "지난번에 내보낸 점수는 환산한 것으로 보입니다. --scale이나 --out-of 숫자로 만점을 한 번만 다시 알려 주세요.",
+                "The scores exported last time seem to have been converted. Give --scale or --out-of NUMBER once more.",
+            )
+        )
+    scale = record.scales.setdefault(place, Scale())
+    out_of = scale.out_of or read_number(column.out_of)
+    if scale.is_converted and not out_of:
+        said = f"its maximum as {column.out_of!r}, which is not clear" if column.out_of else "no maximum"
+        raise CourseError(
+            say(
+                f"{path}에서 {heading!r} 열의 만점을 알 수 없습니다. --out-of 숫자로 알려 주세요.",
+                f"{path} gives {heading!r} {said}. Give it with --out-of NUMBER.",
+            )
+        )
+    return out_of if scale.is_converted else None
 
 
-def _students(ledger: Ledger, sheet: Sheet, keys: dict[str, str]) -> list[Student]:
+def _uploads(ledger: Ledger, sheet: Sheet) -> list[tuple[Attempt, Label]]:
+    """What came from this LMS for this lesson, oldest first."""
+    attempts = [attempt for attempt in ledger.record.attempts if not (attempt.other_lesson or attempt.set_aside)]
+    labels = [(attempt, read_label(attempt.name, ledger.lesson)) for attempt in sorted(attempts, key=lambda a: a.run)]
+    return [(attempt, label) for attempt, label in labels if label.system == sheet.system and label.key]
+
+
+def _students(ledger: Ledger, sheet: Sheet, uploads: list[tuple[Attempt, Label]]) -> list[Student]:
+    """With this LMS's id for each. A file given by hand may be someone else's upload, unless the LMS names nobody."""
+    keys = {
+        attempt.student: label.key
+        for attempt, label in uploads
+        if not attempt.doubts and (label.who_is == "nobody" or not attempt.assigned_by_hand)
+    }
     in_sheet = set(sheet.keys.values())
     return [
         replace(student, keys={sheet.system: keys[id]} | student.keys) if keys.get(id) in in_sheet else student

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from agentlib.languages import say
 from autograde import CourseError
+from autograde.grading.deadline import deadline_of
 from autograde.grading.ledger import Ledger, require_points
 from autograde.grading.sheet import Settled
 from autograde.lms.dates import as_local, read_date
@@ -15,7 +16,7 @@ from autograde.lms.roster import Student
 def extend(ledger: Ledger, who: str, when: str) -> Student:
     """The caller settles the ledger."""
     require_points(ledger.lesson, ledger.book.points)
-    until, student = _read_until(when, ledger.book.due), one_student(ledger, who)
+    until, student = _read_until(when, min(deadline_of(ledger).readings, default=None)), one_student(ledger, who)
     entry, submission = ledger.record.entry(student.id), ledger.book.submissions().get(student.id)
     entry.until, entry.is_extended_in_nbgrader = until, False
     entry.extension_seconds = submission.extension if submission else 0
@@ -25,7 +26,7 @@ def extend(ledger: Ledger, who: str, when: str) -> Student:
 def outcome(ledger: Ledger, student: Student, settled: Settled) -> Iterator[str]:
     entry, number = ledger.record.entry(student.id), ledger.lesson[:2]
     for standing in settled.standings:
-        if standing.student.id == student.id and standing.lateness.doubt:
+        if standing.student.id == student.id and standing.is_penalty_in_doubt and standing.lateness.doubt:
             yield f"{student}: {say(*standing.lateness.doubt)}."
         elif standing.student.id == student.id and standing.late:
             yield say(f"{student} 학생은 그래도 지각입니다.", f"{student} is still late.")

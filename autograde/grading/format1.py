@@ -14,6 +14,7 @@ from autograde.grading.record import BY_HAND, Attempt, Result
 from autograde.grading.submitted import TIME, files_in
 from autograde.lms.archives import Item
 from autograde.lms.roster import Student
+from autograde.lms.system import Told, read_label
 from autograde.notebook.cells import Cell, is_answer, is_as_released
 from autograde.notebook.lesson import notebook_path
 from autograde.notebook.reading import Unreadable, read_saved
@@ -97,7 +98,8 @@ def _what_was_submitted(ledger: Ledger, student: str) -> Attempt | None:
         attempt = _attempt(ledger, student, BY_HAND, item)
         entry = ledger.record.entry(student)
         attempt.assigned_by_hand, entry.choice, entry.chosen_after = True, attempt.number, attempt.number
-    attempt.late = attempt.flag_is_free = bool(origin.get("late"))
+    attempt.flag_is_free = bool(origin.get("late"))
+    attempt.told = Told("Canvas", "LATE") if attempt.flag_is_free else read_label(attempt.name, ledger.lesson).told
     ledger.record.folders[student] = {item.name: attempt.digest}
     if TIME in items:
         attempt.time = (folder / TIME).read_text(encoding="utf-8-sig", errors="replace").strip()

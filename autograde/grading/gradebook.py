@@ -17,6 +17,8 @@ from autograde.grading.classroom import Classroom
 from autograde.lms.roster import Student
 
 DOCUMENTS = Table("course_record", MetaData(), Column("name", String(160), primary_key=True), Column("json", Text()))
+# The name of the one document that is not a lesson's.
+CLASS = "the class"
 # nbgrader's own export quotes nothing, so a name must not hold what would end a field or open a tag.
 AS_TEXT = str.maketrans(',"<>\r\n', "，＂＜＞  ")
 RESTORE = Phrase("gradebook.db를 사본에서 복구하세요.", "Restore gradebook.db from a copy.")
@@ -61,7 +63,6 @@ class Marks:
 
     scores: dict[str, float | None] = field(default_factory=dict)
     unanswered: set[str] = field(default_factory=set)
-    time: datetime | None = None
     # The marks given by hand that are to be offered for a second look.
     outlived: set[str] = field(default_factory=set)
 
@@ -104,6 +105,15 @@ def open_gradebook(classroom: Classroom) -> Iterator[api.Gradebook]:
                 f"The gradebook could not be used ({cause}). Nothing was changed. {advice}",
             )
         ) from error
+
+
+def graded_lessons(gradebook: api.Gradebook) -> set[str]:
+    """Those with a submission that the course has a record of, whether or not they are still in source/."""
+    if not inspect(gradebook.db.connection()).has_table(DOCUMENTS.name):
+        return set()
+    has_work = select(api.SubmittedAssignment.id).where(api.SubmittedAssignment.assignment_id == api.Assignment.id)
+    query = select(api.Assignment.name).where(api.Assignment.name.in_(select(DOCUMENTS.c.name)), has_work.exists())
+    return set(gradebook.db.scalars(query))
 
 
 class Book:
@@ -177,6 +187,12 @@ class Book:
             found[student].grades[cell] = Grade(*values)
         return found
 
+    def extensions(self) -> dict[str, float]:
+        """In seconds, for each student with a submission."""
+        handed = api.SubmittedAssignment
+        query = select(handed.student_id, handed.extension).where(handed.assignment_id == self.notebook.assignment_id)
+        return {student: more.total_seconds() if more else 0 for student, more in self.db.execute(query)}
+
     def comments(self) -> dict[tuple[str, str], str]:
         """Those given by hand, by student and cell."""
         rows = self._rows(api.Comment, api.Comment.manual_comment)
@@ -239,10 +255,12 @@ class Book:
         rows = [{"id": id, "extension": timedelta(seconds=more) or None} for id, more in seconds.items()]
         self.write(api.SubmittedAssignment, rows)
 
-    def set_time(self, student: str, time: datetime) -> None:
-        handed = api.SubmittedAssignment
-        theirs = update(handed).where(handed.student_id == student, handed.assignment_id == self.notebook.assignment_id)
-        self.db.execute(theirs.values(timestamp=time.astimezone(UTC).replace(tzinfo=None)))
+    def set_times(self, times: dict[str, datetime | None]) -> None:
+        """The keys are submitted assignments' ids."""
+        self.write(api.SubmittedAssignment, [{"id": id, "timestamp": _as_stored(time)} for id, time in times.items()])
+
+    def set_due(self, due: datetime | None) -> None:
+        self.notebook.assignment.duedate = _as_stored(due)
 
     def write(self, table: Any, rows: list[dict[str, Any]]) -> None:
         """Rows with an id are updated. The others are given one, and inserted."""
@@ -271,9 +289,8 @@ class Book:
                 "id": old[student].assignment_id if student in old else None,
                 "student_id": student,
                 "assignment_id": assignment,
-                "timestamp": found.time,
             }
-            for student, found in marks.items()
+            for student in marks
         }
         self.write(api.SubmittedAssignment, list(handed.values()))
         new = {
@@ -287,6 +304,10 @@ class Book:
 
 def _in_utc(time: datetime | None) -> datetime | None:
     return time and time.replace(tzinfo=UTC)
+
+
+def _as_stored(time: datetime | None) -> datetime | None:
+    return time and time.astimezone(UTC).replace(tzinfo=None)
 
 
 def _names(name: str) -> dict[str, str | None]:

@@ -1,18 +1,23 @@
 """Every file of a download becomes an attempt: a student's if the evidence agrees, and else nobody's, with the reason."""
 
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from agentlib.languages import say
+from agentlib.languages import Phrase, say
 from autograde import CourseError
 from autograde.grading.ledger import Ledger, digest_of
 from autograde.grading.record import BY_HAND, Attempt
 from autograde.lms.archives import Unpacker, printable
-from autograde.lms.dates import as_stamp
 from autograde.lms.directory import Directory
 from autograde.lms.matching import Matcher, NoMatch
 from autograde.lms.roster import Student
 from autograde.lms.system import read_label
+
+SEVERAL_UPLOADERS = Phrase(
+    "익명 참가자 여럿이 이 학생의 학번으로 제출했습니다",
+    "several anonymous participants handed in under this student's number",
+)
 
 
 def take_download(ledger: Ledger, download: Path) -> list[Attempt]:
@@ -38,9 +43,6 @@ def take_download(ledger: Ledger, download: Path) -> list[Attempt]:
             ledger.keep(item, digest)
         else:
             attempt = ledger.receive(printable(download.resolve().name), item, digest)
-            attempt.late = label.late
-            # Blackboard writes its own local time, which is taken to be this computer's.
-            attempt.time = as_stamp(label.time) if label.time else ""
         attempt.run, attempt.set_aside = ledger.record.runs, False
         held.append(attempt)
     if not held:
@@ -60,7 +62,10 @@ def match(ledger: Ledger, attempts: list[Attempt], listed: dict[str, Student]) -
         for id, student in ledger.roll.students.items()
     ]
     matcher = Matcher(students, ledger.lesson, [attempt.name for attempt in attempts], ledger.roll.has_roster)
+    uploaders: dict[str, set[str]] = defaultdict(set)
     for attempt in attempts:
+        label = matcher.label(attempt.name)
+        attempt.told = attempt.told if attempt.told.system else label.told
         if attempt.assigned_by_hand:
             continue
         try:
@@ -70,6 +75,10 @@ def match(ledger: Ledger, attempts: list[Attempt], listed: dict[str, Student]) -
         else:
             attempt.student, attempt.doubts = found.student, found.doubts
             ledger.roll.students.setdefault(found.student, Student(found.student))
+            uploaders[found.student] |= {label.key} if label.who_is == "nobody" else set()
+    for attempt in attempts:
+        if len(uploaders[attempt.student]) > 1 and not attempt.assigned_by_hand:
+            attempt.doubts.append(SEVERAL_UPLOADERS)
 
 
 def choose(ledger: Ledger, instruction: str) -> None:

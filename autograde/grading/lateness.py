@@ -1,60 +1,78 @@
-"""Was it late, and by how much? Each LMS tells only part: a time, a flag, or both."""
+"""On time, late or unknown. It is worked out when it is shown, from what came with the file."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 
 from agentlib.languages import Phrase
-from autograde.grading.gradebook import Submission
+from autograde.grading.deadline import Deadline
 from autograde.grading.record import Attempt, Entry
 from autograde.lms.dates import as_local, read_date
 
+ANY_DELAY = (1, 365 * 24 * 3600)
 
-@dataclass
+
+@dataclass(frozen=True)
 class Lateness:
-    """`seconds` is None if it is late by an unknown time."""
+    """`delays` has the seconds by which it may be late, and `doubt` says why there is more than one."""
 
-    is_late: bool = False
-    seconds: float | None = 0
+    delays: tuple[float, ...] = (0,)
     doubt: Phrase | None = None
 
+    @property
+    def is_late(self) -> bool:
+        return min(self.delays) > 0
 
-def extended_until(entry: Entry, submission: Submission | None, due: datetime | None) -> datetime | None:
-    """An extension that was changed in Formgrader since `course extend` is the later word."""
-    seconds = submission.extension if submission else 0
-    if submission and due and seconds != entry.extension_seconds:
-        entry.until = datetime.fromtimestamp(due.timestamp() + seconds, UTC) if seconds else None
-        entry.extension_seconds, entry.is_extended_in_nbgrader = seconds, True
-    elif entry.is_extended_in_nbgrader and due and seconds:
-        entry.until = datetime.fromtimestamp(due.timestamp() + seconds, UTC)
-    return entry.until
+    @property
+    def is_unknown(self) -> bool:
+        return min(self.delays) == 0 < max(self.delays)
 
 
-def lateness(attempt: Attempt | None, time: datetime | None, due: datetime | None, until: datetime | None) -> Lateness:
-    deadline = max(filter(None, [due, until]), default=None)
-    if attempt and attempt.is_on_time:
-        if time and deadline and time > deadline:
-            return Lateness(doubt=_contradiction(time, deadline))
-        return Lateness()
-    if time and deadline:
-        seconds = max(0, (time - deadline).total_seconds())
-        if seconds or until or not (attempt and attempt.late):
-            return Lateness(seconds > 0, seconds)
-    if attempt is None:
-        return Lateness()
-    # It was handed in before it was downloaded.
+def lateness(attempt: Attempt, entry: Entry, deadline: Deadline) -> Lateness:
+    """The LMS's verdict comes first, since it knows its own zone and extensions. Only one given here overrules it."""
+    said, ends, times = attempt.told.meaning, deadline.readings_for(entry), deadline.times_of(attempt)
+    delays = tuple(sorted({max(0, (time - end).total_seconds()) for time in times for end in ends}))
+    if said.is_late and not entry.until:
+        return Lateness(said.delay or (delays if delays and delays[0] else ANY_DELAY), _HOW_LATE)
+    if said.is_late is False:
+        is_believed = deadline.is_in_the_lms or not any(delays)
+        return Lateness() if is_believed else Lateness((0, *delays), _no_deadline_there(attempt))
+    # It was handed in before it was received.
     received = read_date(attempt.received)
-    is_surely_in_time = bool(deadline and received and received <= deadline and (until or not attempt.late))
-    if is_surely_in_time:
+    if not delays and ends and received and received <= min(ends):
         return Lateness()
-    if attempt.late:
-        return Lateness(True, None, _no_time(until)) if until else Lateness(True, attempt.seconds_late or None)
-    return Lateness(doubt=_unread(attempt.unread_time) if attempt.unread_time and deadline else None)
+    if attempt.told.system == "Moodle" and said.is_late is None and any(delays) and not entry.until:
+        return Lateness((0, *delays), _unread_status(attempt))
+    if delays:
+        return Lateness(delays, _NO_ZONE)
+    if said.is_late:
+        return Lateness((0, *ANY_DELAY), _no_time(max(ends)))
+    if ends or deadline.is_in_the_lms:
+        return Lateness((0, *ANY_DELAY), _nothing_known(attempt, entry))
+    return Lateness()
 
 
-def _contradiction(time: datetime, deadline: datetime) -> Phrase:
+_HOW_LATE = Phrase(
+    "LMS가 지각으로 표시했지만 정확히 얼마나 늦었는지 알려 주지 않아 감점하지 않았습니다",
+    "the LMS calls it late but not by how much, so nothing was taken off",
+)
+_NO_ZONE = Phrase(
+    "마감이나 제출 시각에 시간대가 없고 그에 따라 감점이 달라져 감점하지 않았습니다. course due로 마감을 정하거나 timestamp.txt에 시간대를 적으세요",
+    "the penalty depends on a time zone that was not given, so nothing was taken off: set the date with course due, or add the zone to timestamp.txt",
+)
+
+
+def _no_deadline_there(attempt: Attempt) -> Phrase:
+    time = attempt.time or attempt.told.time
     return Phrase(
-        f"{as_local(time)}에 제출해 마감({as_local(deadline)})을 넘겼지만 LMS가 지각으로 표시하지 않아 지각으로 보지 않았습니다",
-        f"handed in at {as_local(time)}, after {as_local(deadline)}; not counted late, since the LMS does not call it so",
+        f"마감이 지난 {time}에 제출했지만 LMS가 지각으로 표시하지 않아 감점하지 않았습니다. LMS에도 마감을 정하고 채점표를 다시 내려받으세요",
+        f"handed in after the due date ({time}), yet the LMS calls nothing late, so nothing was taken off: set the date there too, and download the sheet again",
+    )
+
+
+def _unread_status(attempt: Attempt) -> Phrase:
+    return Phrase(
+        f"마감이 지난 {attempt.told.time}에 제출했지만 Moodle의 상태를 읽을 수 없어, 연장을 받았는지 알 수 없습니다. 채점표를 영어나 한국어로 내려받으세요",
+        f"handed in after the due date ({attempt.told.time}), but Moodle's status cannot be read, so it may have been extended: download the worksheet in English or Korean",
     )
 
 
@@ -65,8 +83,19 @@ def _no_time(until: datetime) -> Phrase:
     )
 
 
-def _unread(text: str) -> Phrase:
+def _nothing_known(attempt: Attempt, entry: Entry) -> Phrase:
+    if text := (attempt.time or attempt.told.time)[:80]:
+        where = "timestamp.txt" if attempt.time else attempt.told.system
+        return Phrase(
+            f"{where}의 제출 시각 ‘{text}’만으로는 지각인지 알 수 없어 감점하지 않았습니다",
+            f"{where} gives “{text}”, which does not show whether it was late, so nothing was taken off",
+        )
+    if attempt.told.system == "Moodle" and entry.told.meaning.state != "reopened":
+        return Phrase(
+            "제출 시각을 알 수 없어 감점하지 않았습니다. Moodle의 채점표를 --roster나 course export에 주세요",
+            "it is not known when it was handed in, so nothing was taken off: give Moodle's worksheet to --roster, or to course export",
+        )
     return Phrase(
-        f"제출 시각 ‘{text}’을(를) 읽을 수 없어 지각으로 보지 않았습니다",
-        f"the date “{text}” cannot be read, so it is not counted late",
+        "제출 시각을 알 수 없어 감점하지 않았습니다. 기한 안이었으면 course extend에 --until now를 쓰고, 아니면 submitted/의 timestamp.txt에 시각을 적으세요",
+        "it is not known when it was handed in, so nothing was taken off: if it was in time, extend it --until now; if not, put the time in its timestamp.txt in submitted/",
     )

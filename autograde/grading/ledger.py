@@ -5,25 +5,23 @@ import hashlib
 import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from agentlib.languages import say
 from autograde import CourseError
 from autograde.authoring.pipeline import graded_template
 from autograde.grading.classroom import Classroom
-from autograde.grading.gradebook import Book, open_gradebook
+from autograde.grading.gradebook import CLASS, Book, graded_lessons, open_gradebook
 from autograde.grading.record import FORMAT, Attempt, ClassRecord, LessonRecord
 from autograde.grading.staging import Staging
 from autograde.lms.archives import Item
 from autograde.notebook.cells import fingerprint
-from autograde.notebook.lesson import companions, notebook_path
+from autograde.notebook.lesson import companions, lesson_ids, notebook_path
 from autograde.notebook.reading import Unreadable, read_saved
 from autograde.notebook.recognising import OtherLesson, Recogniser
 from autograde.notebook.repair import is_blank, lay_out, rebuild, written_in
 from autograde.notebook.template import Template
-
-CLASS = "the class"
 
 
 @contextmanager
@@ -36,7 +34,7 @@ def open_ledger(classroom: Classroom, lesson: str) -> Iterator["Ledger"]:
 @contextmanager
 def open_class(classroom: Classroom) -> Iterator[Callable[[str], AbstractContextManager["Ledger"]]]:
     """For opening several lessons, one after another."""
-    from autograde.grading import format1
+    from autograde.grading import format1, format2
 
     @contextmanager
     def ledger_of(lesson: str) -> Iterator[Ledger]:
@@ -46,12 +44,14 @@ def open_class(classroom: Classroom) -> Iterator[Callable[[str], AbstractContext
                 format1.bring_in_class(ledger)
             if ledger.is_new_lesson:
                 format1.bring_in_lesson(ledger)
+            ledger.follow_extensions()
             yield ledger
         finally:
             if not ledger.is_half_published:
                 ledger.staging.discard()
 
     with classroom.locked(), open_gradebook(classroom) as gradebook:
+        format2.upgrade(gradebook)
         yield ledger_of
 
 
@@ -93,6 +93,8 @@ class Ledger:
     @functools.cached_property
     def edition(self) -> str:
         """Changes with anything in the lesson that could change a score."""
+        if not notebook_path(self.classroom.source, self.lesson).is_file():
+            return self.record.edition_of[1]
         folder, config = self.classroom.source / self.lesson, self.classroom.config
         checks = b"".join(companions(folder).values()).decode("utf-8", "replace").replace("\r\n", "\n")
         master = notebook_path(self.classroom.source, self.lesson).read_bytes()
@@ -101,6 +103,15 @@ class Ledger:
             code = [cell["source"] for cell in self.template.editions["en"] if cell["cell_type"] == "code"]
             self.record.edition_of = made_from, fingerprint(ascii([code, self.template.points, checks]))
         return self.record.edition_of[1]
+
+    def follow_extensions(self) -> None:
+        """An extension that was changed through nbgrader since `course extend` is the later word."""
+        if due := self.book.due:
+            for student, seconds in self.book.extensions().items():
+                entry = self.record.entry(student)
+                if seconds != entry.extension_seconds or entry.is_extended_in_nbgrader:
+                    entry.until = due + timedelta(seconds=seconds) if seconds else None
+                    entry.extension_seconds, entry.is_extended_in_nbgrader = seconds, True
 
     def commit(self) -> None:
         self.book.name_students(list(self.roll.students.values()))
@@ -134,7 +145,7 @@ class Ledger:
         return target.name
 
     def receive(self, source: str, item: Item, digest: str) -> Attempt:
-        record, today = self.record, f"{datetime.now():%Y-%m-%d %H:%M}"
+        record, today = self.record, datetime.now().astimezone().isoformat(" ", "seconds")
         attempt = Attempt(
             len(record.attempts) + 1, source, item.name, digest, self.keep(item, digest), today, record.runs
         )
@@ -174,3 +185,15 @@ def digest_of(item: Item) -> str:
         return hashlib.sha256().hexdigest()
     with item.path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def lessons_with_grades(classroom: Classroom) -> set[str]:
+    """A lesson that has been graded counts, even after it is taken out of source/."""
+    # Format 1 has no record in the gradebook, and a lesson with only unreadable files has no submission there.
+    shown = {
+        lesson
+        for lesson in lesson_ids(classroom.source)
+        if (classroom.grades / f"{lesson}.csv").exists() or any(classroom.autograded.glob(f"*/{lesson}"))
+    }
+    with open_gradebook(classroom) as gradebook:
+        return shown | graded_lessons(gradebook)

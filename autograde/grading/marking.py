@@ -3,13 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from nbgrader.utils import parse_utc
-
 from agentlib.languages import Phrase
 from autograde.grading.counting import Counted
 from autograde.grading.gradebook import Marks
 from autograde.grading.ledger import Ledger
-from autograde.grading.record import BY_HAND, Attempt, Result
+from autograde.grading.record import BY_HAND, Result
 from autograde.grading.shapes import shapes_in
 from autograde.notebook.cells import Cell, fingerprint, is_answer, is_task, notebook_of
 from autograde.notebook.markdown import as_inert_markdown
@@ -43,9 +41,7 @@ def mark(counted: Counted, ledger: Ledger, runner: Runner, briefly: bool) -> tup
         saved = ledger.recogniser.confirmed(read_saved(ledger.path_of(attempt)))
     except Unreadable as reason:
         result.problem = reason.note
-        _read_time(attempt, marked)
         return marked, _notebook([reason.note], template.cells, template, template.language)
-    _read_time(attempt, marked)
     layout = lay_out(saved, template)
     found = examine(layout, template, runner, briefly)
     result.language, result.verdicts, result.obstacles = layout.language, found.verdicts, found.obstacles
@@ -60,18 +56,6 @@ def mark(counted: Counted, ledger: Ledger, runner: Runner, briefly: bool) -> tup
     written = {cell["id"] for cell in found.written}
     cells = [_made_inert(cell) if cell["id"] in written else cell for cell in found.cells]
     return marked, _notebook(result.obstacles + result.repairs, cells, template, layout.language)
-
-
-def _read_time(attempt: Attempt | None, marked: Marked) -> None:
-    try:
-        marked.marks.time = parse_utc(attempt.time) if attempt and attempt.time else None
-    except (ValueError, OverflowError, TypeError):
-        marked.result.doubts.append(
-            Phrase(
-                "timestamp.txt를 읽을 수 없어 지각으로 보지 않았습니다",
-                "its timestamp.txt cannot be read, so it is not counted late",
-            )
-        )
 
 
 def _score(found: Examination, template: Template, marked: Marked) -> None:

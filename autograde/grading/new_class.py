@@ -26,7 +26,7 @@ from autograde.config import configure
 c = get_config()  # noqa: F821
 configure(c, language="{language}")
 
-# Late work gets no points (set a due date in Formgrader, or with `nbgrader db assignment add`):
+# Late work gets no points (the LMS says what is late, or `course due` sets the date):
 # c.LateSubmissionPlugin.penalty_method = "zero"
 
 # The limits of `course grade`:

@@ -12,6 +12,11 @@ from autograde.notebook.template import Template
 def outline_of(classroom: Classroom, lesson: str) -> Template:
     """Its titles, prose and examples are right. Its answers and tests are the master's own, so never show those."""
     path, language = notebook_path(classroom.source, lesson), classroom.language
+    if not path.is_file():
+        # It was graded, and then taken out of source/.
+        path = notebook_path(classroom.release, lesson)
+    if not path.is_file():
+        return Template(lesson, {language: []}, language)
     try:
         master = read_saved(path).cells
     except Unreadable as reason:

@@ -7,7 +7,7 @@ from agentlib.languages import say
 from autograde import CourseError, files
 from autograde.grading import summary
 from autograde.grading.classroom import Classroom
-from autograde.grading.ledger import open_class
+from autograde.grading.ledger import lessons_with_grades, open_class
 from autograde.grading.outline import outline_of
 from autograde.grading.report import Section, lesson_page, report_page, section_for
 from autograde.grading.screen import section
@@ -51,12 +51,11 @@ def write_overview(classroom: Classroom, only: str | None = None, weights: dict[
 
 
 def _gather(classroom: Classroom, only: str | None, weights: dict[str, float] | None) -> Overview:
-    overview = Overview()
+    overview, graded = Overview(), lessons_with_grades(classroom)
     with open_class(classroom) as ledger_of:
-        for lesson in [only] if only else lesson_ids(classroom.source):
+        for lesson in [only] if only else sorted({*lesson_ids(classroom.source), *graded}):
             outline = outline_of(classroom, lesson)
-            is_graded = (classroom.grades / f"{lesson}.csv").exists() or any(classroom.autograded.glob(f"*/{lesson}"))
-            if not is_graded:
+            if lesson not in graded:
                 if outline.points:
                     overview.term.add(outline, sum(outline.points.values()), [])
                 continue

@@ -1,4 +1,4 @@
-"""What the course keeps of a class beside nbgrader's tables: JSON documents in the gradebook. This is format 2."""
+"""What the course keeps of a class beside nbgrader's tables: JSON documents in the gradebook. This is format 3."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -7,9 +7,10 @@ from typing import NamedTuple
 from agentlib.languages import Phrase, say
 from autograde.lms.roster import Student
 from autograde.lms.sheets import Choice
+from autograde.lms.system import Told
 from autograde.notebook.verdict import Verdict
 
-FORMAT = 2
+FORMAT = 3
 BY_HAND = "submitted/"
 
 
@@ -19,7 +20,7 @@ class Attempt:
 
     `source` is a download's name or BY_HAND, and `name` the path in there. `run` is the last run that was given it.
     With no `student`, `doubts` says why. `content` is a digest of what the student wrote.
-    `late`, `is_on_time`, `seconds_late` and `unread_time` are what the LMS said, if it said anything.
+    `told` is what the LMS said of it, and `time` a timestamp.txt that came with it. Both are as they came.
     """
 
     number: int
@@ -38,12 +39,11 @@ class Attempt:
     answers: int = 0
     content: str = ""
     number_inside: str = ""
-    late: bool = False
+    told: Told = Told()
     time: str = ""
     secret: str = ""
-    is_on_time: bool = False
-    seconds_late: float = 0
-    unread_time: str = ""
+    # The instructor has lifted the confinement for this file.
+    is_trusted: bool = False
     # In format 1 a flag took no points off, and a score that was given then must not fall by itself.
     flag_is_free: bool = False
 
@@ -104,10 +104,22 @@ class Entry:
     reported: float | None = None
     exported: list[float] = field(default_factory=list)
     exported_comments: list[str] = field(default_factory=list)
+    # The LMS's time of last marking, in each sheet that a score was written into.
+    exported_over: list[str] = field(default_factory=list)
+    # The LMS's last word on them, which may be of a later state than any attempt.
+    told: Told = Told()
     until: datetime | None = None
     # nbgrader's own extension as it was last seen or written, so that a change made there is noticed.
     extension_seconds: float = 0
     is_extended_in_nbgrader: bool = False
+
+
+@dataclass
+class Scale:
+    """How scores were converted for a sheet. With no `out_of`, it is to the column's own maximum."""
+
+    is_converted: bool = False
+    out_of: float | None = None
 
 
 @dataclass
@@ -119,6 +131,10 @@ class LessonRecord:
     # The digest of each file in each folder of submitted/, as it was left.
     folders: dict[str, dict[str, str]] = field(default_factory=dict)
     column: Choice | None = None
+    # By the sheet's LMS, or else by the column's heading.
+    scales: dict[str, Scale] = field(default_factory=dict)
+    # As `course due` set it, with its zone. nbgrader keeps no zone.
+    due: datetime | None = None
     model_shapes: dict[str, Shape] | None = None
     # A digest of the lesson's files, and the edition that they make, which is slow to work out.
     edition_of: tuple[str, str] = ("", "")

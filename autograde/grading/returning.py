@@ -105,7 +105,8 @@ def _uploads(ledger: Ledger, standings: list[Standing]) -> dict[str, Label]:
             return False
         keyed = directory.with_key(label.system, label.key)
         named = keyed or evidence_in(label.who, directory, ledger.lesson).numbered or directory.with_name(label.who)
-        return attempt.student in named or not (attempt.doubts or attempt.assigned_by_hand)
+        is_doubted = attempt.doubts or (attempt.assigned_by_hand and label.who_is != "nobody")
+        return attempt.student in named or not is_doubted
 
     uploads = {}
     for standing in standings:

@@ -14,6 +14,7 @@ from autograde import CourseError
 from autograde.grading import intake, submitted
 from autograde.grading.control import try_the_model_answers
 from autograde.grading.counting import Counted, counted
+from autograde.grading.deadline import deadline_of
 from autograde.grading.enrolment import enrol
 from autograde.grading.gradebook import Submission
 from autograde.grading.ledger import Ledger, require_points
@@ -24,7 +25,7 @@ from autograde.grading.shapes import model_shapes
 from autograde.grading.times import take_times
 from autograde.lms.directory import Directory
 from autograde.lms.headings import lists_people
-from autograde.lms.roster import Student, read_roster, sheet_in
+from autograde.lms.roster import Student, read_roster
 from autograde.lms.tables import read_table
 from autograde.running.runner import Runner
 
@@ -70,8 +71,9 @@ def grade(ledger: Ledger, request: Request, runner: Runner) -> Grading:
         graded_before = {id for id, entry in record.entries.items() if entry.result} | ledger.book.submissions().keys()
         grading.students = sorted((attempts.keys() - {""}) | graded_before)
     counting = {id: counted(attempts.get(id, []), record.entry(id), ledger.lesson) for id in grading.students}
+    deadline = deadline_of(ledger)
     for student, found in counting.items():
-        submitted.show(ledger, student, found.attempt)
+        submitted.show(ledger, student, found.attempt, deadline.stamp_of(found.attempt) if found.attempt else "")
     grading.lap("reading")
     marked = _mark_all(ledger, counting, runner, grading)
     grading.lap("running")
@@ -95,7 +97,7 @@ def _take_in(ledger: Ledger, request: Request, grading: Grading) -> None:
         intake.match(ledger, grading.held, listed)
     if request.roster:
         intake.match(ledger, [a for a in record.attempts if not a.student and a.run < record.runs], listed)
-        grading.roster_lines += take_times(ledger, sheet_in(read_table(request.roster, lists_people).rows))
+        grading.roster_lines += take_times(ledger, read_table(request.roster, lists_people).rows, grading.held)
     if not record.attempts:
         lesson = ledger.lesson
         raise CourseError(
@@ -111,14 +113,23 @@ def _take_in(ledger: Ledger, request: Request, grading: Grading) -> None:
 def take_roster(ledger: Ledger, path: Path) -> tuple[dict[str, Student], list[str]]:
     """Its rows by their students' ids, and what the instructor should be told."""
     rows, skipped = read_roster(path)
+    if not rows:
+        return {}, skipped
     with_work = ledger.book.students_with_work() | ledger.record.attempts_by_student().keys()
     listed, changes = enrol(ledger.roll, rows, with_work)
+    if not any(student.has_number for student in ledger.roll.students.values() if student.enrolled):
+        changes.append(
+            say(
+                f"{path.name}에 학번이 없어 파일에 적힌 학번은 확인하지 않습니다. 확인하려면 학번과 이메일 주소가 함께 있는 명단을 주세요.",
+                f"{path.name} has no student numbers, so those in the files are not checked. To have them checked, give a roster with numbers and addresses.",
+            )
+        )
     return listed, skipped + changes
 
 
 def _mark_all(ledger: Ledger, counting: dict[str, Counted], runner: Runner, grading: Grading) -> dict[str, Marked]:
     control = try_the_model_answers(ledger.template, runner)
-    grading.failed_by_the_model = control.failed
+    grading.failed_by_the_model, deadline = control.failed, deadline_of(ledger)
 
     def mark_one(student: str) -> Marked:
         attempt = counting[student].attempt
@@ -139,7 +150,7 @@ def _mark_all(ledger: Ledger, counting: dict[str, Counted], runner: Runner, grad
             folder / f"{ledger.lesson}.ipynb", json.dumps(notebook, ensure_ascii=False).encode("utf-8", "replace")
         )
         for name, text in {
-            submitted.TIME: marked.marks.time and attempt and attempt.time,
+            submitted.TIME: attempt and deadline.times_of(attempt) and deadline.stamp_of(attempt),
             submitted.SECRET: attempt and attempt.secret,
         }.items():
             ledger.staging.write(folder / name, text.encode()) if text else ledger.staging.remove(folder / name)

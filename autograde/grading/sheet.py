@@ -7,6 +7,7 @@ from pathlib import Path
 
 from agentlib.languages import say
 from autograde import CourseError, files
+from autograde.grading.deadline import deadline_of
 from autograde.grading.ledger import Ledger
 from autograde.grading.standings import Standing, standings
 from autograde.lms.tables import as_number, as_text
@@ -41,7 +42,7 @@ def settle(ledger: Ledger, reporting: bool = True) -> Settled:
             settled.changes[id] = entry.reported
         entry.reported = scores.get(id)
     ledger.book.reflect(rows)
-    _reflect_extensions(ledger, settled.standings)
+    _reflect_times(ledger, settled.standings)
     ledger.commit()
     if ledger.record.runs or any(score is not None for score in scores.values()):
         path, data = sheet_path(ledger), _as_csv(settled)
@@ -56,14 +57,18 @@ def settle(ledger: Ledger, reporting: bool = True) -> Settled:
     return settled
 
 
-def _reflect_extensions(ledger: Ledger, found: list[Standing]) -> None:
-    due, changed = ledger.book.due, {}
+def _reflect_times(ledger: Ledger, found: list[Standing]) -> None:
+    due, deadline, extensions, times = ledger.book.due, deadline_of(ledger), {}, {}
     for standing in found:
         entry, submission = ledger.record.entry(standing.student.id), standing.submission
         seconds = max(0, (entry.until - due).total_seconds()) if entry.until and due else 0
         if submission and due and seconds != submission.extension:
-            changed[submission.assignment_id] = entry.extension_seconds = seconds
-    ledger.book.extend(changed)
+            extensions[submission.assignment_id] = entry.extension_seconds = seconds
+        time = next(iter(deadline.times_of(standing.attempt)), None) if standing.attempt else None
+        if submission and entry.result and time != submission.time:
+            times[submission.assignment_id] = time
+    ledger.book.extend(extensions)
+    ledger.book.set_times(times)
 
 
 def sheet_path(ledger: Ledger) -> Path:
@@ -98,7 +103,7 @@ def _as_csv(settled: Settled) -> bytes:
     for standing in settled.standings:
         student, notes = standing.student, "; ".join(say(*note) for note in standing.notes)
         scores = as_number(standing.score), as_number(settled.max_score)
-        late = "yes" if standing.late else ""
+        late = "yes" if standing.late else "unknown" if standing.lateness.is_unknown else ""
         sheet.writerow(
             [as_text(student.shown_id), as_text(student.name), standing.status, *scores, late, as_text(notes)]
         )

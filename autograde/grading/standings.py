@@ -9,18 +9,22 @@ from typing import Literal
 from nbgrader.preprocessors import AssignLatePenalties
 
 from agentlib.languages import Phrase
+from autograde.grading.deadline import deadline_of
 from autograde.grading.gradebook import Submission
-from autograde.grading.lateness import Lateness, extended_until, lateness
+from autograde.grading.lateness import Lateness, lateness
 from autograde.grading.ledger import Ledger
 from autograde.grading.marking import NO_SUBMISSION
 from autograde.grading.record import Attempt, Entry, Result
-from autograde.lms.dates import as_local
+from autograde.lms.dates import as_local, as_stamp
 from autograde.lms.roster import Student
 from autograde.lms.tables import as_number
 
 Status = Literal["graded", "repaired", "review", "unreadable", "missing"]
-Penalty = Callable[[str, float, float], float | None]
-YEAR_SECONDS = 365 * 24 * 3600
+Penalty = Callable[[str, float, float], float]
+STATES = {
+    "draft": Phrase("LMS에 초안으로 남아 있고 제출되지 않았습니다", "a draft in the LMS, never submitted"),
+    "reopened": Phrase("LMS에서 다시 열렸고 새 파일은 없습니다", "reopened in the LMS, with no new file"),
+}
 
 
 @dataclass
@@ -37,6 +41,8 @@ class Standing:
     penalty: float | None = None
     notes: list[Phrase] = field(default_factory=list)
     lateness: Lateness = field(default_factory=Lateness)
+    # The penalty depends on something that is not known.
+    is_penalty_in_doubt: bool = False
     until: datetime | None = None
 
     @property
@@ -52,15 +58,16 @@ def standings(ledger: Ledger) -> list[Standing]:
     """For everyone who is enrolled or has handed this lesson in, in the order of their numbers."""
     record, submissions, points = ledger.record, ledger.book.submissions(), ledger.book.points
     attempts, penalty = record.attempts_by_student(), _late_penalty(ledger)
-    found, due = [], ledger.book.due
+    found, deadline = [], deadline_of(ledger)
     for id, student in sorted(ledger.roll.students.items(), key=lambda pair: pair[1].shown_id):
-        entry = record.entries.get(id) or (record.entry(id) if id in submissions else Entry())
+        entry = record.entries.get(id) or Entry()
         result = entry.result or Result()
-        standing = Standing(student, result, record.attempt(result.attempt), submissions.get(id))
-        standing.until = extended_until(entry, standing.submission, due)
-        if standing.attempt or entry.result is None:
-            time = standing.submission.time if standing.submission else None
-            standing.lateness = lateness(standing.attempt, time, due, standing.until)
+        standing = Standing(student, result, record.attempt(result.attempt), submissions.get(id), until=entry.until)
+        if standing.attempt:
+            standing.lateness = lateness(standing.attempt, entry, deadline)
+        elif not entry.result and standing.submission and (time := standing.submission.time):
+            # Only nbgrader has graded it.
+            standing.lateness = lateness(Attempt(0, "", "", "", "", "", time=as_stamp(time)), entry, deadline)
         _add_up(standing, points, penalty, has_result=entry.result is not None)
         if standing.score is None:
             _explain_no_score(standing, entry, attempts.get(id, []), has_unmatched="" in attempts)
@@ -68,6 +75,8 @@ def standings(ledger: Ledger) -> list[Standing]:
             doubts = [*result.doubts, *result.obstacles, *_doubts_now(standing, entry, points, ledger.edition)]
             standing.status = "review" if doubts else "repaired" if result.repairs else "graded"
             standing.notes = [*doubts, *result.remarks, *result.repairs, *_still_to_say(standing)]
+        if state := STATES.get(entry.told.meaning.state):
+            standing.notes.append(state)
         if standing.until:
             until = as_local(standing.until)
             standing.notes.append(Phrase(f"{until}까지 연장", f"extended until {until}"))
@@ -88,30 +97,24 @@ def _add_up(standing: Standing, points: dict[str, float], penalty: Penalty, has_
         is_known = has_result or any(score is not None for score in cells.values())
     if is_known:
         total = sum(filter(None, cells.values()))
-        if standing.late and (lost := _lost(standing, total, penalty)):
-            standing.penalty = min(max(lost, 0), max(total, 0))
+        # Nothing is taken off on a guess: every delay that is possible must cost the same.
+        losses = _losses(standing, total, penalty)
+        standing.is_penalty_in_doubt = len(losses) > 1
+        standing.penalty = None if standing.is_penalty_in_doubt else losses.pop() or None
         standing.cells, standing.score = cells, round(max(0, total - (standing.penalty or 0)), 2)
 
 
-def _lost(standing: Standing, total: float, penalty: Penalty) -> float | None:
-    """Nothing is taken off on a guess. A flag with no time will do if the penalty is the same for any time."""
-    late = standing.lateness
-    if not late.seconds and standing.attempt and standing.attempt.flag_is_free:
-        return None
-    times = [late.seconds] if late.seconds else [1, YEAR_SECONDS]
-    losses = {penalty(standing.student.id, total, seconds) for seconds in times}
-    if len(losses) > 1 and not late.doubt:
-        late.doubt = Phrase(
-            "LMS가 지각으로 표시했지만 얼마나 늦었는지 알려 주지 않아 감점하지 않았습니다",
-            "the LMS calls it late but not by how much, so nothing was taken off",
-        )
-    return None if late.doubt else losses.pop()
+def _losses(standing: Standing, total: float, penalty: Penalty) -> set[float]:
+    if standing.attempt and standing.attempt.flag_is_free and not standing.attempt.time:
+        return {0}
+    losses = (seconds and penalty(standing.student.id, total, seconds) for seconds in standing.lateness.delays)
+    return {min(max(lost, 0), max(total, 0)) for lost in losses}
 
 
 def _doubts_now(standing: Standing, entry: Entry, points: dict[str, float], edition: str) -> Iterator[Phrase]:
     if problem := standing.result.problem:
         yield Phrase(f"모두 직접 매긴 점수입니다: {problem.ko}", f"all marked by hand: {problem.en}")
-    if standing.lateness.doubt:
+    if standing.is_penalty_in_doubt and standing.lateness.doubt:
         yield standing.lateness.doubt
     if not standing.student.enrolled:
         yield Phrase("명단에 없는 학생입니다", "not on the roster")
@@ -176,7 +179,7 @@ def _late_penalty(ledger: Ledger) -> Penalty:
     except Exception as error:
         raise classroom.bad_setting(error) from error
 
-    def penalty(student: str, score: float, seconds: float) -> float | None:
+    def penalty(student: str, score: float, seconds: float) -> float:
         try:
             return float(plugin.late_submission_penalty(student, score, seconds) or 0)
         except Exception as error:

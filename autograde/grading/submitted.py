@@ -39,6 +39,7 @@ class _Change:
     current: Attempt | None
     is_gone: bool
     arrived: list[tuple[Item, str]]
+    is_retimed: bool
 
 
 def take_changes(ledger: Ledger, only: str | None = None) -> None:
@@ -60,7 +61,13 @@ def take_changes(ledger: Ledger, only: str | None = None) -> None:
                 attempt.set_aside |= attempt.student == change.student
             continue
         if counting := chosen or change.current:
-            counting.time, counting.secret = (_text_of(change.folder / name) for name in (TIME, SECRET))
+            counting.secret = _text_of(change.folder / SECRET)
+            if change.is_retimed:
+                counting.time = _text_of(change.folder / TIME)
+            # A mended file stands for the same hand-in, unless it comes with a time of its own.
+            if chosen and change.current and chosen.source == BY_HAND and not (change.is_retimed and chosen.time):
+                chosen.told, chosen.flag_is_free = change.current.told, change.current.flag_is_free
+                chosen.time = chosen.time if change.is_retimed else change.current.time
 
 
 def _changes(
@@ -81,7 +88,9 @@ def _changes(
             is_gone = bool(current and current.digest in before.values() and current.digest not in now.values())
             new = [(item, digest) for item, digest in work if digest != before.get(item.name)]
             record.folders[name] = now
-            yield _Change(folder, student, current, is_gone, new or (work if is_gone else []))
+            yield _Change(
+                folder, student, current, is_gone, new or (work if is_gone else []), now.get(TIME) != before.get(TIME)
+            )
 
 
 def student_for(folder: str, ledger: Ledger, directory: Directory) -> str:
@@ -118,7 +127,6 @@ def _choice_among(files: list[Attempt], current: Attempt | None, is_gone: bool, 
     if current and best is not current and (best.content == current.content if not best.problem else not is_gone):
         return None
     best.doubts += rivals_of(best, files)
-    best.late |= bool(best.source == BY_HAND and current and current.late)
     return best
 
 
@@ -126,14 +134,14 @@ def _text_of(path: Path) -> str:
     return path.read_text(encoding="utf-8-sig", errors="replace").strip()[:200] if path.is_file() else ""
 
 
-def show(ledger: Ledger, student: str, attempt: Attempt | None) -> None:
+def show(ledger: Ledger, student: str, attempt: Attempt | None, stamp: str) -> None:
     """Whatever this replaces is already kept in received/."""
     folder, state = ledger.classroom.submitted / student / ledger.lesson, ledger.record.folders.setdefault(student, {})
     notebook = f"{ledger.lesson}.ipynb"
     if attempt and state.get(notebook) != attempt.digest:
         ledger.staging.copy(ledger.path_of(attempt), folder / notebook)
         state[notebook] = attempt.digest
-    for name, text in {TIME: attempt and attempt.time, SECRET: attempt and attempt.secret}.items():
+    for name, text in {TIME: stamp, SECRET: attempt and attempt.secret}.items():
         if text and _text_of(folder / name) != text:
             ledger.staging.write(folder / name, text.encode())
             state[name] = hashlib.sha256(text.encode()).hexdigest()

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from agentlib.languages import Phrase, say
 from agentlib.pictures.canvas import shorten
+from autograde.grading.deadline import due_lines
 from autograde.grading.ledger import Ledger
 from autograde.grading.record import Attempt
 from autograde.grading.run import Grading
 from autograde.grading.screen import section
 from autograde.grading.sheet import Settled
-from autograde.lms.dates import as_local
+from autograde.lms.dates import as_local, as_written, read_date
 from autograde.lms.tables import as_number
 from autograde.running.runner import Runner
 
@@ -64,11 +65,7 @@ def summary(ledger: Ledger, grading: Grading, settled: Settled, runner: Runner) 
     lines += changes(ledger, settled) or (
         [say("바뀐 점수는 없습니다.", "No score changed.")] if ledger.record.runs > 1 else []
     )
-    # nbgrader takes a due date with no zone for UTC, and says nothing.
-    if due := ledger.book.due and as_local(ledger.book.due):
-        lines.append(
-            say(f"마감은 이 컴퓨터의 시간으로 {due}입니다.", f"It was due at {due}, by this computer's clock.")
-        )
+    lines += due_lines(ledger)
     counts = Counter[str](standing.status for standing in standings)
     tally = ", ".join(
         say(f"{name.ko} {counts[status]}명", f"{counts[status]} {status}")
@@ -112,9 +109,10 @@ def attempt_lines(ledger: Ledger, student: str | None) -> Iterator[str]:
                 )
                 yield f"  {star} {attempt.number}  {attempt.name}"
                 yield f"      {'; '.join(_facts(attempt, ledger))}"
+                received = "".join(as_local(moment) for moment in [read_date(attempt.received)] if moment)
                 yield say(
-                    f"      {attempt.received}에 {attempt.source}에서 받음; 보관: {kept}",
-                    f"      from {attempt.source} on {attempt.received}; kept as {kept}",
+                    f"      {received}에 {attempt.source}에서 받음; 보관: {kept}",
+                    f"      from {attempt.source} on {received}; kept as {kept}",
                 )
 
 
@@ -122,10 +120,18 @@ def _facts(attempt: Attempt, ledger: Ledger) -> Iterator[str]:
     total = len(ledger.template.answers)
     answered = Phrase(f"{total}문제 가운데 {attempt.answers}개에 답함", f"{attempt.answers} of {total} answered")
     is_chosen = attempt.student and ledger.record.entry(attempt.student).choice == attempt.number
+    # A time with a zone is shown by this computer's clock, like the others. One without is shown as it came.
+    moment = as_written(attempt.time or attempt.told.time)
+    time = (
+        f"{moment.astimezone() if moment.tzinfo else moment:%Y-%m-%d %H:%M}"
+        if moment
+        else attempt.time or attempt.told.time
+    )
     facts = {
         attempt.problem or answered: True,
-        Phrase("LMS가 지각으로 표시", "late by the LMS"): attempt.late,
-        Phrase(f"{attempt.time} 제출", f"handed in {attempt.time}"): attempt.time,
+        Phrase("LMS가 지각으로 표시", "late by the LMS"): attempt.told.meaning.is_late,
+        Phrase(f"{time} 제출", f"handed in {time}"): time,
+        Phrase("격리 없이 실행", "trusted, so not confined"): attempt.is_trusted,
         Phrase("직접 고른 파일", "your choice"): is_chosen,
         Phrase("submitted/에서 빼서 제외됨", "set aside when it was taken out of submitted/"): attempt.set_aside,
     }

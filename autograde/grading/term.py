@@ -12,9 +12,11 @@ from typing import Literal
 from agentlib.languages import say
 from autograde import CourseError
 from autograde.grading.classroom import Classroom
+from autograde.grading.ledger import lessons_with_grades
 from autograde.grading.standings import Standing
 from autograde.lms.roster import Student
 from autograde.lms.tables import as_number, as_text
+from autograde.notebook.lesson import lesson_among, lesson_ids
 from autograde.notebook.template import Template
 
 State = Literal["scored", "review", "unmarked", "unreadable", "extended", "missing"]
@@ -127,7 +129,7 @@ def term_path(classroom: Classroom) -> Path:
 
 def read_weights(classroom: Classroom, words: list[str]) -> dict[str, float]:
     """Each is LESSON=NUMBER, or the one word none."""
-    weights = {}
+    weights, known = {}, sorted({*lesson_ids(classroom.source), *lessons_with_grades(classroom)})
     for word in [] if words == ["none"] else words:
         lesson, _, number = word.partition("=")
         try:
@@ -141,7 +143,7 @@ def read_weights(classroom: Classroom, words: list[str]) -> dict[str, float]:
                     f"--weights {word} cannot be read. Write LESSON=NUMBER, such as 09=2, with 0 or more; or none, for no weights.",
                 )
             )
-        weights[classroom.lesson(lesson)] = weight
+        weights[lesson_among(known, lesson)] = weight
     return weights
 
 

@@ -1,10 +1,9 @@
 """Blackboard: <title>_<username>_attempt_<time>_<file>, with a receipt, and the Grade Center's download."""
 
 import re
-from datetime import datetime
 
 from autograde.lms.headings import People, comments_after
-from autograde.lms.system import Column, Feedback, Label, Sheet
+from autograde.lms.system import Column, Feedback, Label, Meaning, Sheet, Told
 from autograde.lms.tables import Rows
 
 NAME = "Blackboard"
@@ -20,12 +19,17 @@ def read_name(part: str) -> Label | None:
     if not found:
         return None
     label = Label(found["rest"] or "", NAME, found["who"], "username", is_receipt=bool(found["receipt"]))
-    try:
-        label.time = datetime.strptime(found["time"], "%Y-%m-%d-%H-%M-%S")
-    except ValueError:
-        return label
-    label.series, label.order = found["who"], int(found["time"].replace("-", ""))
+    label.told, label.series, label.order = (
+        Told(NAME, time=found["time"]),
+        found["who"],
+        int(found["time"].replace("-", "")),
+    )
     return label
+
+
+def read_status(status: str) -> Meaning:
+    """It gives only a time."""
+    return Meaning()
 
 
 def read_sheet(rows: Rows, header: int, people: People) -> Sheet | None:

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from agentlib.languages import Phrase
 from autograde.lms.headings import People, squeeze
-from autograde.lms.system import Column, Feedback, Label, Sheet
+from autograde.lms.system import Column, Feedback, Label, Meaning, Sheet, Told
 from autograde.lms.tables import Rows, cell_at
 
 NAME = "Canvas"
@@ -16,16 +16,28 @@ FEEDBACK_ADVICE = Phrase(
     "Canvas의 과제 페이지에서 ‘제출물 다시 업로드’로 올리세요. 또 올리면 파일이 하나 더 붙습니다.",
     "On the assignment's page in Canvas, choose Re-Upload Submissions. Each upload adds another file.",
 )
-FILE = re.compile(r"(?P<who>[^_]*)_(?P<late>LATE_)?(?P<user>\d{1,18})_(?P<file>\d{1,18})_(?P<rest>.+)")
+# A name may hold underscores. Without LATE to show where it ends, it must then have no digits, and the ids be long.
+NAME_IN_FILE = r"[^_]*|.+?(?=_LATE_)|\D+(?=_\d+_\d{3})"
+FILE = re.compile(
+    rf"(?P<who>{NAME_IN_FILE})(?<!_LATE)_(?P<late>LATE_)?(?P<user>\d{{1,18}})_(?P<file>\d{{1,18}})_(?P<rest>.+)"
+)
+ANONYMOUS = re.compile(r"(?P<who>)(?P<late>LATE_)?(?P<user>anon_[A-Za-z0-9]+)_(?P<file>\d{1,18})_(?P<rest>.+)")
+TEST_STUDENT = {"studenttest", "teststudent", "학생테스트", "테스트학생"}
 ASSIGNMENT = re.compile(r"(.*?) *\(\d+\)")
 
 
 def read_name(part: str) -> Label | None:
-    found = FILE.fullmatch(part)
+    found = ANONYMOUS.fullmatch(part) or FILE.fullmatch(part)
     if not found:
         return None
-    late, upload = bool(found["late"]), int(found["file"])
-    return Label(found["rest"], NAME, found["who"], "slug", found["user"], late, series=NAME, order=upload)
+    told = Told(NAME, "LATE" if found["late"] else "")
+    label = Label(found["rest"], NAME, found["who"], "slug", found["user"], told, NAME, int(found["file"]))
+    label.who_is = "nobody" if found.re is ANONYMOUS else "slug"
+    return label
+
+
+def read_status(status: str) -> Meaning:
+    return Meaning(is_late=status == "LATE", shows_a_deadline=status == "LATE")
 
 
 def read_sheet(rows: Rows, header: int, people: People) -> Sheet | None:
@@ -35,9 +47,8 @@ def read_sheet(rows: Rows, header: int, people: People) -> Sheet | None:
     body = dict(enumerate(rows[header + 1 :], header + 1))
     keys = {number: cell_at(row, titles.index("id")).removesuffix(".0") for number, row in body.items()}
     # It adds rows about the assignments, which have no id, and a student of its own.
-    extra = {
-        number for number, row in body.items() if not keys[number] or squeeze(row[0]) in ("studenttest", "teststudent")
-    }
+    names = {number: squeeze("".join(row[: titles.index("id")])) for number, row in body.items()}
+    extra = {number for number in body if not keys[number] or names[number] in TEST_STUDENT}
     possible = [row for number, row in body.items() if number < header + 4 and not keys[number] and cell_at(row, 0)]
     columns = {
         index: Column(found[1], cell_at(possible[0], index) if possible else "")
@@ -58,8 +69,9 @@ def feedback_file(label: Label, feedback: Feedback) -> tuple[str, bytes] | None:
     if not (content := content or packed.getvalue()):
         return None
     # Canvas takes the first two fields of digits for the ids, and ignores a name that starts with ._ or ends in link….
-    who = re.sub(r"\W", "", label.who)
-    return f"{who if who.strip('0123456789') else 'student'}_{label.key}_{label.order}_feedback{suffix}", content
+    who = re.sub(r"[\W_]", "", label.who)
+    front = "" if label.who_is == "nobody" else f"{who}_" if who.strip("0123456789") else "student_"
+    return f"{front}{label.key}_{label.order}_feedback{suffix}", content
 
 
 def _has_only_its_own(titles: list[str]) -> bool:

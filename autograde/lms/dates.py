@@ -7,8 +7,11 @@ from datetime import UTC, datetime
 MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 WEEKDAY = re.compile(r"\b(mon|tues|wednes|thurs|fri|satur|sun)day\b|\(?[월화수목금토일]요일\)?|\([월화수목금토일]\)")
 CLOCK = re.compile(
-    r"(?P<before>오전|오후|\b[ap]m)? *t?(?P<hour>\d\d?):(?P<minute>\d\d)(:(?P<second>\d\d))? *(?P<after>오전|오후|[ap]m)?"
+    r"(?P<before>오전|오후|\b[ap]m)? *t?(?P<hour>\d\d?):(?P<minute>\d\d)(:(?P<second>\d\d)(\.\d+)?)? *(?P<after>오전|오후|[ap]m)?"
 )
+ZONED = re.compile(r"(?P<moment>.*\d:\d\d(\.\d+)?) ?(?P<zone>Z|UTC|GMT|[+-]\d\d:?\d\d)")
+# Windows cannot convert a time outside these.
+YEARS = range(1971, 3000)
 DAYS = [
     re.compile(r"(?P<year>\d{4}) ?[-./년] ?(?P<month>\d\d?) ?[-./월] ?(?P<day>\d\d?) ?[.일]?"),
     re.compile(r"(?P<day>\d\d?) (?P<month>[a-z]+|\d\d?월) (?P<year>\d{4})"),
@@ -16,22 +19,30 @@ DAYS = [
 ]
 
 
-def read_date(text: str) -> datetime | None:
-    """In UTC. With no zone it is this computer's time, and with no time the end of that day."""
+def as_written(text: str) -> datetime | None:
+    """With a zone only if the text has one. With no time, it is the end of that day."""
     text = unicodedata.normalize("NFKC", text).strip()
     try:
-        has_zone = re.search(r"\d:\d\d(Z|[+-]\d\d:?\d\d)$", text)
-        found = datetime.fromisoformat(text) if has_zone else _local(text.lower())
-        return found.astimezone(UTC) if found else None
-    except (ValueError, OverflowError, OSError):
+        if zoned := ZONED.fullmatch(text):
+            moment = _local(zoned["moment"].lower())
+            zone = UTC if zoned["zone"].isalpha() else datetime.strptime(zoned["zone"], "%z").tzinfo
+            return moment and moment.replace(tzinfo=zone)
+        return _local(re.sub(r"^(\d{4}-\d\d-\d\d)-(\d\d)-(\d\d)-(\d\d)$", r"\1 \2:\3:\4", text).lower())
+    except ValueError:
         return None
+
+
+def read_date(text: str) -> datetime | None:
+    """For what was typed or noted here: with no zone, it is this computer's time."""
+    found = as_written(text)
+    return found and (found if found.tzinfo else found.astimezone())
 
 
 def _local(text: str) -> datetime | None:
     clock = CLOCK.search(text)
     rest = " ".join(WEEKDAY.sub("", CLOCK.sub(" ", text, count=1)).replace(",", " ").split())
     date = next(filter(None, (form.fullmatch(rest) for form in DAYS)), None)
-    if date is None:
+    if date is None or int(date["year"]) not in YEARS:
         return None
     month = date["month"].removesuffix("월")
     day = datetime(int(date["year"]), int(month) if month.isdigit() else MONTHS.index(month) + 1, int(date["day"]))

@@ -22,6 +22,12 @@ def words(text: str) -> list[str]:
     return WORD.findall(bare(text))
 
 
+def orders_of(name: str) -> list[str]:
+    """With the family name first or last."""
+    parts = words(name)
+    return ["".join(parts[start:] + parts[:start]) for start in range(len(parts))]
+
+
 def without_zeros(number: str) -> str:
     return number.lstrip("0") if number.isdigit() else number
 
@@ -39,12 +45,11 @@ class Directory:
             for form in filter(None, [id, student.number, *student.logins]):
                 self._ids[bare(form)].add(id)
                 self._short_ids[without_zeros(bare(form))].add(id)
-            for name in filter(None, map(words, [student.name, *student.former_names])):
-                for start in range(len(name)):  # Family name first or last.
-                    self._names["".join(name[start:] + name[:start])].add(id)
+            for name in [student.name, *student.former_names]:
+                for order in orders_of(name):
+                    self._names[order].add(id)
             for key in student.keys.items():
                 self._keys[key].add(id)
-        self.longest_id = max(map(len, self._ids), default=0)
         self.number_lengths = {len(digits) for form in self._ids for digits in re.findall(r"\d{5,}", form)}
         self.number_starts = {form[:4] for form in self._ids if form.isdigit()}
 
@@ -58,7 +63,9 @@ class Directory:
         )
 
     def with_name(self, text: str) -> set[str]:
-        return self._names.get("".join(words(text)), set())
+        as_typed, *turned = orders_of(text) or [""]
+        # 김민준 is one word, so only the other spelling, 민준 김, shows where it can be turned.
+        return self._names.get(as_typed, set()).union(*(self._names.get(order, ()) for order in turned))
 
     def with_key(self, system: str, key: str) -> set[str]:
         return self._keys.get((system, key), set())

@@ -46,7 +46,7 @@ class Matcher:
         label = read_label(path, self._lesson)
         if label.who_is == "slug" and not self._directory.with_key(label.system, label.key):
             is_numbered = self._directory.with_id(label.key) or self._directory.with_id(label.who)
-            if not label.late and (is_numbered or label.who.isdigit()):
+            if not label.told.status and (is_numbered or label.who.isdigit() or "_" in label.who):
                 return Label(path.replace(self._lesson, "lesson"))
         return label
 
@@ -61,7 +61,7 @@ class Matcher:
         written.strange += [number_inside] if number_inside and not inside else []
         if uploader := self._uploader(label):
             return Match(uploader, self._against(uploader, written))
-        if label.system:
+        if label.system and label.who_is != "nobody":
             return self._by_lms_name(label, written)
         return self._by_path(written, in_path)
 
@@ -83,7 +83,7 @@ class Matcher:
         named = directory.with_name(label.who) or stated.named
         keyed = directory.with_key(label.system, label.key) if label.system in self._keyed else set()
         # A team's folder has the team's id, so a whole name must bear the id out.
-        if keyed and (label.who_is == "slug" or keyed & (named | stated.numbered)):
+        if keyed and (label.who_is != "name" or keyed & (named | stated.numbered)):
             students = keyed
         elif stated.strange:
             raise _not_on_the_roster(stated.strange[0])
@@ -103,7 +103,7 @@ class Matcher:
 
     def _by_lms_name(self, label: Label, written: Evidence) -> Match:
         named = self._directory.with_name(label.who)
-        if written.strange:
+        if written.strange and (not named or any(self._directory.students[id].has_number for id in named)):
             raise _not_on_the_roster(written.strange[0])
         if named and written.numbered and not named & written.numbered:
             raise self._disagreement(written.numbered, named)
@@ -156,7 +156,9 @@ class Matcher:
 
     def _against(self, student: str, written: Evidence) -> list[Phrase]:
         others = written.numbered - {student} or (written.named if student not in written.named else set())
-        signs = [*([self._directory.listed(others)] if others else []), *dict.fromkeys(written.strange)]
+        # A number that nobody has may well be theirs, if the roster gives them none.
+        strange = written.strange if self._directory.students[student].has_number else []
+        signs = [*([self._directory.listed(others)] if others else []), *dict.fromkeys(strange)]
         return [
             Phrase(
                 f"파일에 다른 사람의 학번이나 이름이 있습니다: {sign}",
@@ -179,7 +181,7 @@ class Matcher:
         )
 
     def _without_roster(self, label: Label, number_inside: str) -> Match:
-        text = SUFFIX.sub("", label.who if label.system else label.rest)
+        text = SUFFIX.sub("", label.who if label.system and label.who_is != "nobody" else label.rest)
         stated = [text.rpartition("_")[2]] if label.who_is == "username" else re.findall(r"(?:\b[A-Za-z])?\d{5,}", text)
         numbers = {without_zeros(number): number for number in [number_inside, *stated] if number}
         if len(numbers) > 1 and label.who_is != "username":

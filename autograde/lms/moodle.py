@@ -1,10 +1,11 @@
 """Moodle: <name>_<participant>_assignsubmission_file/<file>, an assignment's worksheet, and the gradebook's export."""
 
 import re
+from typing import Literal
 
 from agentlib.languages import Phrase
 from autograde.lms.headings import COMMENTS, People, squeeze
-from autograde.lms.system import Column, Feedback, HandedIn, Label, Sheet
+from autograde.lms.system import Column, Feedback, Label, Meaning, Sheet, Told
 from autograde.lms.tables import Rows, cell_at, read_number
 
 NAME = "Moodle"
@@ -19,13 +20,53 @@ PARTICIPANT = re.compile(r"[^\W\d][^\d]{2,}?(\d+)")
 GRADE_ITEM = re.compile(r"[^:]+: (?P<title>.+) \((?P<form>[^()]+)\)")
 NOT_POINTS = ("percentage", "letter", "feedback", "백분율", "문자", "피드백")
 DATE_OR_NONE = re.compile(r"-|.*(\d{4}.*\d[:.]\d\d|\d:\d\d.*\d{4}).*")
-LATE = re.compile(r"(?i)\blate\b|später|verspätet|muộn|늦")
-SECONDS = {"year": 365 * 86400, "day": 86400, "hour": 3600, "min": 60, "sec": 1}
+ANONYMOUS = ("Participant", "참가자")
+# A worksheet's headings, in English and Korean, without case, spaces or punctuation.
+HEADINGS = {
+    "status": ("status", "상태"),
+    "due": ("duedate", "마감일시"),
+    "grade": ("grade", "성적", "점수"),
+    "scale": ("scale", "척도"),
+    "open": ("gradecanbechanged",),
+    "time": ("lastmodifiedsubmission", "마지막수정됨제출"),
+    "marked": ("lastmodifiedgrade", "마지막수정됨성적"),
+}
+STATES: dict[tuple[str, str], Literal["", "draft", "reopened", "nothing"]] = {
+    ("Submitted for grading", "채점을 위해 제출"): "",
+    ("Draft", "초안"): "draft",
+    ("Reopened", "다시 오픈"): "reopened",
+    ("No submission", "제출이 없"): "nothing",
+}
+LATE = re.compile(r"\d.*(\blate\b|늦음)")
+DEADLINE = re.compile(r"Extension granted|overdue|연장되었|지났습니다")
+UNITS = {"year|년": 365 * 86400, "day|일": 86400, "hour|시간": 3600, "min|분": 60, "sec|초": 1}
 
 
 def read_name(part: str) -> Label | None:
     found = FILE.fullmatch(part)
-    return found and Label(found["rest"] or "", NAME, found["who"], key=found["participant"])
+    if not found:
+        return None
+    who_is: Literal["name", "nobody"] = "nobody" if found["who"] in ANONYMOUS else "name"
+    return Label(found["rest"] or "", NAME, found["who"], who_is, found["participant"], Told(NAME))
+
+
+def read_status(status: str) -> Meaning:
+    """Its lateness allows for extensions and overrides. That of a reopened attempt is the reopening's."""
+    state = next((state for starts, state in STATES.items() if status.startswith(starts)), None)
+    late = next(filter(LATE.search, status.split(" - ")), "")
+    has_deadline = bool(late or DEADLINE.search(status))
+    if state is None or state in ("reopened", "nothing"):
+        return Meaning(state=state or "", shows_a_deadline=has_deadline)
+    return Meaning(bool(late), _delay(late), state, has_deadline)
+
+
+def _delay(late: str) -> tuple[float, float] | None:
+    """Moodle gives the largest unit and the next, and drops the rest."""
+    counts = {size: int(found[1]) for unit, size in UNITS.items() if (found := re.search(rf"(\d+) ?({unit})", late))}
+    if not counts:
+        return None
+    least = sum(size * count for size, count in counts.items())
+    return least, least + next((size for size in UNITS.values() if size < max(counts)), 1) - 1
 
 
 def read_sheet(rows: Rows, header: int, people: People) -> Sheet | None:
@@ -47,46 +88,35 @@ def _worksheet(rows: Rows, header: int, people: People) -> Sheet | None:
     keys = {number: found[1] for number, row in body.items() if (found := PARTICIPANT.fullmatch(row[0]))}
     if 2 * len(keys) < max(len(body), 1):
         return None
-    # The grade is just before the maximum, which every row repeats.
-    first = body[min(keys)]
-    named = [index + 1 for index, title in enumerate(rows[header]) if squeeze(title) in ("grade", "성적", "점수")]
+    first, titles = body[min(keys)], [squeeze(title) for title in rows[header]]
+    at = {kind: titles.index(title) for kind, known in HEADINGS.items() for title in known[::-1] if title in titles}
+    # In another language, the grade is just before the maximum, which every row repeats.
     repeated = [
-        index
+        index - 1
         for index in range(3, len(first))
         if read_number(first[index]) and all(cell_at(body[number], index) == first[index] for number in keys)
     ]
-    is_named = people.get("participant") == 0
-    if not is_named and not (repeated and re.search(r"\D[ /]|[가-힣]", first[0])):
+    if people.get("participant") != 0 and not (repeated and re.search(r"\D[ /]|[가-힣]", first[0])):
         return None
-    columns = {index - 1: Column("", cell_at(first, index)) for index in named[:1] or repeated[-1:]}
-    people = {"name": 1, **{kind: index for kind, index in people.items() if index}}
-    sheet = Sheet(header, people, columns, NAME, keys, set(body) - set(keys), per_assignment=True)
-    for index, column in columns.items():
-        after = range(index + 2, len(rows[header]))
-        column.comments = next((place for place in reversed(after) if COMMENTS.search(rows[header][place])), None)
-        sheet.handed_in = _handed_in({keys[number]: body[number] for number in keys}, rows[header], index, after)
+    # Under anonymous marking the status comes first, where the name would be.
+    is_anonymous = at.get("status") == 1 or all(body[number][1:2] and body[number][1].endswith(" -") for number in keys)
+    people = ({} if is_anonymous else {"name": 1}) | {kind: index for kind, index in people.items() if index}
+    sheet = Sheet(header, people, {}, NAME, keys, set(body) - set(keys), per_assignment=True)
+    sheet.is_in_english = titles[0] == "identifier"
+    for grade in [at["grade"]] if "grade" in at else repeated[-1:]:
+        after = range(grade + 2, len(titles))
+        comments = next((place for place in reversed(after) if COMMENTS.search(rows[header][place])), None)
+        sheet.columns[grade] = Column("", cell_at(first, grade + 1), comments, is_scale="scale" in at)
+        # Of the two columns of dates, the submission's is first. With only the grade's, there is none.
+        dates = [place for place in after if all(DATE_OR_NONE.fullmatch(cell_at(body[n], place)) for n in keys)]
+        at = dict(zip(("marked", "time"), reversed(dates), strict=False)) | at
+    for number in keys:
+        said = {kind: cell_at(body[number], at.get(kind))[:300] for kind in HEADINGS}
+        time, due = ("" if said[kind] == "-" else said[kind] for kind in ("time", "due"))
+        sheet.told[number] = Told(NAME, said["status"], time, due)
+        sheet.marked_at |= {number: said["marked"]} if "marked" in at else {}
+        sheet.locked |= {number} if said["open"].startswith(("No", "아니")) else set()
     return sheet
-
-
-def _handed_in(rows: dict[str, list[str]], headings: list[str], grade: int, after: range) -> dict[str, HandedIn]:
-    """Of the two columns of dates, the submission's is first. With only the grade's, there is none."""
-    dates = [place for place in after if all(DATE_OR_NONE.fullmatch(cell_at(row, place)) for row in rows.values())]
-    titles = [squeeze(heading) for heading in headings]
-    dates = [place for place in after if titles[place] == "lastmodifiedsubmission"] or dates[:-1]
-    status = titles.index("status") if "status" in titles else grade - 1
-    return {
-        key: _told(cell_at(row, place), cell_at(row, status) if status > 1 else "")
-        for place in dates[:1]
-        for key, row in rows.items()
-        if cell_at(row, place) not in ("", "-")
-    }
-
-
-def _told(time: str, status: str) -> HandedIn:
-    """Its status allows for extensions that were given in Moodle."""
-    late = next((part for part in status.split(" - ") if LATE.search(part) and re.search(r"\d", part)), "")
-    seconds = sum(int(count) * SECONDS[unit] for count, unit in re.findall(rf"(\d+) ({'|'.join(SECONDS)})", late))
-    return HandedIn(time, True if late else False if status.startswith("Submitted for grading") else None, seconds)
 
 
 def feedback_file(label: Label, feedback: Feedback) -> tuple[str, bytes]:

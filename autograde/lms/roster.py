@@ -34,6 +34,11 @@ class Student:
     def shown_id(self) -> str:
         return self.number or self.id
 
+    @property
+    def has_number(self) -> bool:
+        """Not one who is known only by a login or an address."""
+        return self.shown_id not in self.logins or bool(re.fullmatch(r"[A-Za-z]?\d+", self.shown_id))
+
     def __str__(self) -> str:
         return f"{self.shown_id} {self.name}".strip()
 
@@ -53,8 +58,13 @@ def sheet_in(rows: Rows) -> Sheet:
 def student_in(row: list[str], number: int, sheet: Sheet) -> Student:
     get = {kind: cell_at(row, sheet.people.get(kind)) for kind in HEADINGS}
     name, first, last = get["name"], get["first"], get["last"]
-    if last and (first or re.fullmatch("[가-힣]+", last + name)) and not (name and first):
-        first = first or name.removeprefix(last if len(name) > 2 else "")
+    # 이름 beside 성 may be the given name, or the whole one.
+    if (
+        last
+        and not (name and first)
+        and (first or (name and last.casefold() not in name.casefold().replace(",", " ").split()))
+    ):
+        first = first or name.removeprefix(last if len(name) > 2 and re.fullmatch("[가-힣]+", name) else "")
         name = last + first if re.fullmatch("[가-힣]+", last + first) else f"{first} {last}"
     mailbox = get["email"].partition("@")[0]
     logins = [get["login"], get["email"], mailbox, _as_typed(get["former"])]
@@ -73,9 +83,11 @@ def _as_typed(number: str) -> str:
 
 
 def read_roster(path: Path) -> tuple[list[Student], list[str]]:
-    """The students, and a line for each thing that had to be left out."""
+    """The students, and a line for each thing that had to be left out. An anonymous worksheet has none."""
     table = read_table(path, lists_people)
     rows, sheet = table.rows, sheet_in(table.rows)
+    if sheet.per_assignment and not sheet.people:
+        return [], []
     if not sheet.people.keys() & IDENTIFYING - {"participant"}:
         raise CourseError(
             say(

@@ -4,7 +4,6 @@ import functools
 import importlib
 import pkgutil
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
@@ -13,21 +12,46 @@ from autograde.lms.headings import People
 from autograde.lms.tables import Rows
 
 
+@dataclass(frozen=True)
+class Told:
+    """What an LMS said of one hand-in, in its own words. `due` is its deadline for this student, if it gave one."""
+
+    system: str = ""
+    status: str = ""
+    time: str = ""
+    due: str = ""
+
+    @property
+    def meaning(self) -> "Meaning":
+        return systems()[self.system].read_status(self.status) if self.system else Meaning()
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """What a status means. `is_late` is None if it does not say, and `delay` is the least and most seconds."""
+
+    is_late: bool | None = None
+    delay: tuple[float, float] | None = None
+    state: Literal["", "draft", "reopened", "nothing"] = ""
+    # An LMS with no deadline calls nothing late, so its silence needs this to be believed.
+    shows_a_deadline: bool = False
+
+
 @dataclass
 class Label:
     """What a file's path says. The LMS wrote `who` and `key`, and the student wrote `rest`.
 
     `who` is the person's whole name, a `slug` of it, or their `username` after the assignment's title.
+    Under anonymous marking it is `nobody`.
     Of two files with one `series`, the one with the higher `order` was handed in later.
     """
 
     rest: str
     system: str = ""
     who: str = ""
-    who_is: Literal["name", "slug", "username"] = "name"
+    who_is: Literal["name", "slug", "username", "nobody"] = "name"
     key: str = ""
-    late: bool = False
-    time: datetime | None = None
+    told: Told = Told()
     series: str = ""
     order: int = 0
     is_receipt: bool = False
@@ -46,15 +70,8 @@ class Column:
     out_of: str = ""
     comments: int | None = None
     comment_format: int | None = None
-
-
-@dataclass
-class HandedIn:
-    """What a sheet says of one submission. `time` is as written, and `is_late` None if its words are not known."""
-
-    time: str
-    is_late: bool | None = None
-    seconds_late: float = 0
+    # It takes words, such as Good, and no number.
+    is_scale: bool = False
 
 
 @dataclass
@@ -80,8 +97,11 @@ class Sheet:
     keys: dict[int, str] = field(default_factory=dict)
     extra: set[int] = field(default_factory=set)
     per_assignment: bool = False
-    # By the LMS's own id.
-    handed_in: dict[str, HandedIn] = field(default_factory=dict)
+    # These three are by row. The LMS takes no score for a `locked` one, nor for one marked since `marked_at`.
+    told: dict[int, Told] = field(default_factory=dict)
+    locked: set[int] = field(default_factory=set)
+    marked_at: dict[int, str] = field(default_factory=dict)
+    is_in_english: bool = True
 
 
 class System(Protocol):
@@ -93,6 +113,8 @@ class System(Protocol):
 
     def read_name(self, part: str) -> Label | None:
         """`part` is one folder or file name in a download."""
+
+    def read_status(self, status: str) -> Meaning: ...
 
     def read_sheet(self, rows: Rows, header: int, people: People) -> Sheet | None: ...
 

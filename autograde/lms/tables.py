@@ -38,8 +38,8 @@ class TextTable:
 
     def __init__(self, data: bytes) -> None:
         self.encoding = encoding_of(data)
-        if self.encoding == "utf_16":  # Named by its byte order, so that it is written back in the same.
-            self.encoding += "_be" if data.startswith(codecs.BOM_UTF16_BE) else "_le"
+        if self.encoding == "utf-16":  # Named by its byte order, so that it is written back in the same.
+            self.encoding += "-be" if data.startswith(codecs.BOM_UTF16_BE) else "-le"
         self._text = data.decode(self.encoding)
         sample = re.sub(r'"[^"]*"', "", self._text[:20_000])
         self._delimiter = max(
@@ -98,7 +98,7 @@ class ExcelTable:
             raise OverflowError
         self._book = openpyxl.load_workbook(io.BytesIO(data))
         sheets = sorted(self._book.worksheets, key=lambda sheet: sheet is not self._book.active)
-        fitting = [sheet for sheet in sheets if lists_people(_rows(sheet, sheet, min(sheet.max_row, 30)))]
+        fitting = [sheet for sheet in sheets if lists_people(_rows(sheet, sheet, 30))]
         self._sheet = sheet = (fitting or sheets)[0]
         self.remarks = [
             say(
@@ -107,11 +107,9 @@ class ExcelTable:
             )
             for other in fitting[1:]
         ]
-        if sheet.max_row > MOST_ROWS or sheet.max_row * sheet.max_column > MOST_EXCEL_CELLS:
-            raise OverflowError
-        has_formulas = any(cell.data_type == "f" for row in sheet.iter_rows() for cell in row)
+        has_formulas = any(cell.data_type == "f" for cell in _filled(sheet))
         results = openpyxl.load_workbook(io.BytesIO(data), data_only=True)[sheet.title] if has_formulas else sheet
-        self.rows = _rows(sheet, results, sheet.max_row)
+        self.rows = _rows(sheet, results)
 
     def changed(self, values: Changes, decimal_comma: bool) -> bytes:
         for (row, column), value in values.items():
@@ -125,12 +123,19 @@ class ExcelTable:
         return output.getvalue()
 
 
-def _rows(sheet: Any, results: Any, count: int) -> Rows:
-    if sheet.max_column > MOST_COLUMNS:
+def _filled(sheet: Any) -> list[Any]:
+    """openpyxl's own bounds take in cells that are only formatted, and its public loops make every cell within them."""
+    return [cell for cell in sheet._cells.values() if cell.value is not None]
+
+
+def _rows(sheet: Any, results: Any, top: int | None = None) -> Rows:
+    filled = [cell for cell in _filled(sheet) if top is None or cell.row <= top]
+    height, width = max((cell.row for cell in filled), default=1), max((cell.column for cell in filled), default=1)
+    if height > MOST_ROWS or width > MOST_COLUMNS or height * width > MOST_EXCEL_CELLS:
         raise OverflowError
     return [
         [_tidy(_shown(cell, results[cell.coordinate].value if cell.data_type == "f" else None)) for cell in row]
-        for row in sheet.iter_rows(min_row=1, min_col=1, max_row=count)
+        for row in sheet.iter_rows(min_row=1, min_col=1, max_row=height, max_col=width)
     ]
 
 

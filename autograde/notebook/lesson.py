@@ -15,8 +15,11 @@ def lesson_ids(folder: Path) -> list[str]:
 
 
 def find_lesson(folder: Path, name: str) -> str:
+    return lesson_among(lesson_ids(folder), name)
+
+
+def lesson_among(known: list[str], name: str) -> str:
     """`name` is a lesson's id, its number, or the path to its folder or notebook."""
-    known = lesson_ids(folder)
     stem = Path(name).stem
     for lesson in known:
         if lesson == stem or (stem.isdigit() and lesson.startswith(f"{stem.zfill(2)}_")):
