@@ -8,23 +8,22 @@ from agentlib.slips.code_text import Broken, masked
 from agentlib.slips.slip import Slip
 
 QUOTES = dict.fromkeys("“”„″＂「」『』", '"') | dict.fromkeys("‘’′＇´", "'")
-# NFKC turns the full-width forms and the odd spaces into ASCII. These it leaves.
-SIGNS = dict.fromkeys("–—−―", "-") | dict.fromkeys("₩￦", "\\") | dict(zip("×÷、。【】", "*/,.[]", strict=True))
+SIGNS = dict.fromkeys("–—−―", "-") | dict(zip("×÷、。【】", "*/,.[]", strict=True))
 SIGNS |= {"≤": "<=", "≥": ">=", "≠": "!="}
 
 
 def odd_character(cell: Broken) -> Slip | None:
-    for at in range(cell.at + 1):
-        line, code = cell.lines[at], cell.code[at]
-        places = [place for place, character in enumerate(code) if _is_odd(character)]
-        # "a”, "b" hides the curly quote inside what seems to be a string.
-        if not places and at == cell.at and re.search("[\"']", code):
-            places = [place for place, character in enumerate(line) if character in QUOTES]
-            places = places if cell.is_helped_by(at, _retyped(line)) else []
-        if places:
-            fixed = _retyped(line) if cell.is_helped_by(at, _retyped(line)) else ""
-            return cell.slip("character", _sentence(line[places[0]]), at, places[0], places[0] + 1, fixed)
-    return None
+    line, code = cell.lines[cell.at], cell.code[cell.at]
+    retyped = {at: _retyped(cell.lines[at]) for at in range(cell.at, cell.statement.stop)}
+    helps = retyped[cell.at] != line and cell.is_helped_by(retyped)
+    places = [place for place, character in enumerate(code) if _is_odd(character)]
+    # With a quote left over, what seems to be outside a string may be inside, and the reverse: "a”, "b".
+    if re.search("[\"']", code) and not (places and line[places[0]] in QUOTES):
+        places = (places or [place for place, character in enumerate(line) if character in QUOTES]) if helps else []
+    if not places:
+        return None
+    sentence = _sentence(line[places[0]])
+    return cell.slip("character", sentence, cell.at, places[0], places[0] + 1, retyped[cell.at] if helps else "")
 
 
 def _is_odd(character: str) -> bool:
@@ -34,7 +33,10 @@ def _is_odd(character: str) -> bool:
 def _meant(character: str) -> str | None:
     if unicodedata.category(character) == "Cf":
         return ""
-    plain = QUOTES.get(character) or SIGNS.get(character) or unicodedata.normalize("NFKC", character)
+    # NFKC would also turn 5² into 52.
+    is_wide = unicodedata.decomposition(character).startswith("<wide>") or character.isspace()
+    plain = QUOTES.get(character) or SIGNS.get(character)
+    plain = plain or (unicodedata.normalize("NFKC", character) if is_wide else character)
     return plain if plain.isascii() else None
 
 
@@ -69,6 +71,6 @@ def _sentence(character: str) -> str:
             "There is an invisible special character here. Delete it, and press the space bar if you need a space.",
         )
     return say(
-        f"`{character}` 문자는 `{meant}`처럼 보이지만 다른 문자입니다. 영문 입력 상태에서 `{meant}` 기호로 다시 입력하세요.",
-        f"`{character}` looks like `{meant}`, but is another character. Type `{meant}` in its place, with an English keyboard.",
+        f"`{character}` 문자는 파이썬의 `{meant}` 기호와 다른 문자입니다. 그 기호를 쓰려던 것이라면 영문 입력 상태에서 다시 입력하세요.",
+        f"`{character}` is not Python's `{meant}`, but another character. If you meant `{meant}`, type it with an English keyboard.",
     )

@@ -3,7 +3,7 @@
 import re
 
 from agentlib.languages import say
-from agentlib.slips.code_text import Broken, error_in
+from agentlib.slips.code_text import Broken, width_of
 from agentlib.slips.slip import Slip
 
 
@@ -13,59 +13,75 @@ def wrong_indentation(cell: Broken) -> Slip | None:
     if not isinstance(cell.error, IndentationError) and not keyword:
         return None
     above = next((index for index in range(at - 1, -1, -1) if cell.code[index].strip()), at)
-    if slip := _tabs(cell) or _empty_block(cell, above):
+    if isinstance(cell.error, IndentationError) and (slip := _empty_block(cell, above)):
         return slip
+    if with_tabs := [index for index, code in enumerate(cell.code) if re.match(r" *\t\s*\S", code)]:
+        return _tabs(cell, with_tabs)
     # Python complains of the second of two lines that disagree, though the first may be the odd one.
-    if _width(cell.lines[above]) % 4 and not _width(cell.lines[at]) % 4 and _fitting(cell, above):
+    if width_of(cell.lines[above]) % 4 and not width_of(cell.lines[at]) % 4 and _fitting(cell, above):
         at = above
-    widths, has = _fitting(cell, at), _width(cell.lines[at])
+    widths, has = _fitting(cell, at), width_of(cell.lines[at])
+    if not widths and isinstance(cell.error, IndentationError):
+        widths = [width for width in _widths(cell, at) if cell.is_helped_by(_moved(cell, at, width))]
     if not widths:
         return None
     choices = say(" 또는 ", " or ").join(map(str, widths))
     sentence = say(
-        f"이 줄은 공백 {has}칸으로 시작하는데, 이 자리에는 {choices}칸이 맞습니다. 같은 블록의 줄은 시작 위치가 같아야 합니다.",
-        f"This line begins with {has} spaces, and here it needs {choices}. The lines of one block start in one column.",
+        f"이 줄은 공백 {has}칸으로 시작하는데, 이 자리에 두려면 {choices}칸이 맞습니다. 같은 블록의 줄은 시작 위치가 같아야 합니다.",
+        f"This line begins with {has} spaces, and to stand here it needs {choices}. The lines of one block start in one column.",
     )
-    fixed = " " * widths[0] + cell.lines[at].lstrip() if len(widths) == 1 else ""
-    return cell.slip("indentation", sentence, at, 0, has or 1, fixed)
+    return cell.slip("indentation", sentence, at, 0, has or 1, "" if widths[1:] else _moved(cell, at, widths[0])[at])
 
 
-def _width(line: str) -> int:
-    return len(line) - len(line.lstrip())
+def _moved(cell: Broken, at: int, width: int) -> dict[int, str]:
+    return {at: " " * width + cell.lines[at].lstrip()}
+
+
+def _widths(cell: Broken, at: int) -> list[int]:
+    used = {width_of(line) for line in cell.code[:at] if line.strip()}
+    return [width_of(cell.lines[cell.at])] if at != cell.at else sorted({0, *used})
 
 
 def _fitting(cell: Broken, at: int) -> list[int]:
-    is_first_in_block = "".join(cell.code[:at]).rstrip().endswith(":")
-    used = {_width(line) for line in cell.code[:at] if line.strip()} | {0}
-    widths = sorted({width + 4 for width in used} | {_width(cell.lines[cell.at])} if is_first_in_block else used)
-    fitting = [width for width in widths if cell.is_helped_by(at, " " * width + cell.lines[at].lstrip())]
-    whole = [
-        width
-        for width in fitting
-        if not error_in([*cell.lines[:at], " " * width + cell.lines[at].lstrip(), *cell.lines[at + 1 :]])
-    ]
-    return (whole or fitting)[: 1 if is_first_in_block else None]
+    return [width for width in _widths(cell, at) if not cell.error_after(_moved(cell, at, width))]
 
 
-def _tabs(cell: Broken) -> Slip | None:
-    with_tabs = [at for at, line in enumerate(cell.lines[: cell.at + 1]) if "\t" in line[: _width(line)]]
-    if not with_tabs or not any(line.startswith(" ") for line in cell.lines):
+def _tabs(cell: Broken, with_tabs: list[int]) -> Slip | None:
+    margins = {at: cell.lines[at][: width_of(cell.lines[at])] for at in with_tabs}
+    changes = {at: margin.expandtabs(4) + cell.lines[at].lstrip() for at, margin in margins.items()}
+    if not cell.is_helped_by(changes):
         return None
     sentence = say(
-        "이 줄은 탭 문자로, 다른 줄은 공백으로 들여 썼습니다. 탭을 모두 지우고 탭 하나마다 공백 네 칸을 넣으세요.",
-        "This line is indented with a tab, and others with spaces. Replace every tab with four spaces.",
+        "들여쓰기에 탭 문자와 공백이 섞여 있고, 이 줄에는 탭이 있습니다. 탭을 모두 지우고 탭 하나마다 공백 네 칸을 넣으세요.",
+        "This cell is indented with both tabs and spaces, and this line has a tab. Replace every tab with four spaces.",
     )
-    line = cell.lines[with_tabs[0]]
-    return cell.slip("tab", sentence, with_tabs[0], 0, _width(line), line.expandtabs(4))
+    return cell.slip("tab", sentence, with_tabs[0], 0, len(margins[with_tabs[0]]), changes[with_tabs[0]])
 
 
 def _empty_block(cell: Broken, above: int) -> Slip | None:
-    last = cell.at if cell.code[cell.at].strip() else above
-    if not cell.code[last].rstrip().endswith(":") or "".join(cell.code[last + 1 :]).strip():
+    """Whether the next line was meant to be in the block, only the learner knows."""
+    is_at_end = not cell.error_after({})
+    last = cell.at if is_at_end and cell.code[cell.at].strip() else above
+    opener = cell.code[last].rstrip()
+    width = width_of(cell.code[max(at for at in cell.starts if at <= last)])
+    if not opener.endswith(":") or "\t" in opener + cell.code[cell.at]:
         return None
+    if not is_at_end and width_of(cell.code[cell.at]) > width:
+        return None
+    changes = _moved(cell, cell.at, width + 4)
+    if (
+        not is_at_end
+        and last + 1 == cell.at
+        and not re.match(r"\s*(def|class)\b", cell.code[cell.at])
+        and not cell.error_after(changes)
+    ):
+        sentence = say(
+            f"`:` 다음 줄은 더 들여 써야 합니다. 이 줄이 그 블록에 속한다면 공백 {width + 4}칸으로 시작하세요.",
+            f"The line after a `:` must be further in. If this one belongs to that block, begin it with {width + 4} spaces.",
+        )
+        return cell.slip("indentation", sentence, cell.at, 0, width_of(cell.lines[cell.at]) or 1, changes[cell.at])
     sentence = say(
-        "`:` 아래에 실행할 줄이 없습니다. 다음 줄을 공백 네 칸 더 들여서 쓰세요. 주석은 코드로 치지 않습니다.",
-        "Nothing follows this `:`. Write a line below it, four spaces further in. A comment does not count.",
+        "이 `:` 아래에 들여 쓴 줄이 없습니다. 이 블록에 속하는 줄을 공백 네 칸 더 들여서 쓰세요. 주석은 코드로 치지 않습니다.",
+        "No line is indented under this `:`. Put the lines of its block four spaces further in. A comment does not count.",
     )
-    end = len(cell.code[last].rstrip())
-    return cell.slip("empty_block", sentence, last, end - 1, end)
+    return cell.slip("empty_block", sentence, last, len(opener) - 1, len(opener))
