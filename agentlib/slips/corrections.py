@@ -17,6 +17,7 @@ BLOCK = r"^(if|elif|else|for|while|def|class|try|function)$"
 NO_KEYWORD = rf"(?!(?:{'|'.join(word for word in keyword.kwlist if word.islower())})\b)"
 NAME = rf"\b{NO_KEYWORD}[^\W\d]\w*"
 PAIRS = r"\0+ *:(?:[^()\n]|\((?:[^()\n]|\([^()\n]*\))*\))*"
+NO_LOOP = r"(?!\w+(?:, \w+)* in\b)"  # What is missing before `x in xs` may be `for`.
 MOST_PLACES = 8
 
 
@@ -103,13 +104,15 @@ RULES = [
     Rule("operator", OUTSIDE, r"(?<=[\w\]])( *)([+-])\2;?(?= *$)", r" \2= 1", STEP),
     Rule("print", OUTSIDE, r"\bprint(?: +|(?=\0))([^\s(].*?);?(?= *$)", r"print(\1)", PRINT),
     Rule("habit", OUTSIDE, r"^( *)//", r"\1#", COMMENT),
-    Rule("habit", OUTSIDE, r"\b(var|let|const|int|float|double|bool|str|String) +(?=\w+ *=)", "", NEEDLESS),
+    Rule("habit", OUTSIDE, r"(?<![:=] )\b(var|let|const|int|float|double|bool|str|String) +(?=\w+ *=)", "", NEEDLESS),
     Rule("habit", r"^def f\($", r"\b(int|float|double|bool|str|String) +(?=\w)", "", NEEDLESS),
     Rule("habit", ANYWHERE, r"\b(new) +(?=[A-Z]\w*\()", "", NEEDLESS),
     Rule("habit", OUTSIDE, r"\bfor *\(.*;.*;.*\)", None, COUNTING),
     Rule("habit", BLOCK, rf"(?:(?<=[)\d\0])|\belse|\btry|{NAME}) *\{{(?= *$)", None, CURLY),
     Rule("habit", ANYWHERE, r"(?<= )\?(?= .+ : )", None, CHOICE),
-    Rule("space", OUTSIDE, r"\b(def(?=__)|class(?=[A-Z])|except|elif|if|while|for|from|in)(\w+)", r"\1 \2", JOINED),
+    Rule("space", OUTSIDE, r"\b(def(?=__)|class(?=[A-Z])|except|elif|if|while|from)(\w+)", r"\1 \2", JOINED),
+    Rule("space", ANYWHERE, r"\b(for)(\w+)(?=[\w, ]* in\b)", r"\1 \2", JOINED),
+    Rule("space", r"^for$", r"\b(in)(\w+)", r"\1 \2", JOINED),
     Rule("space", OUTSIDE, r"\b(def)(\w+)", r"\1 \2", JOINED, is_sure=False),
     Rule("brackets", r"^def$", r"(?<=\w)(?= *: *$)", "()", NO_BRACKETS),
     Rule("braces", ROUND, rf"(?<=\()(?<!print\()({PAIRS})(?=\))", r"{\1}", NO_BRACES),
@@ -118,8 +121,8 @@ RULES = [
     Rule("braces", ROUND, r"(?:^|(?<=[(,])) *\0+ *:(?= *[^\s)])", None, NO_BRACES),
     Rule("colon", BRACES, r"(?<=\0)(?: *=(?!=)|(?= +[\w\0]))", ":", KEY),
     Rule("equals", CONDITION, r"(?<![=!<>:+*/%-])=(?!=)", "==", EQUALS),
-    Rule("words", INSIDE, rf"({NAME})(?= +{NAME}\b(?!\0))", r"\1,", WORDS, is_sure=False),
-    Rule("comma", INSIDE, rf"(?<=[\w\0)\]}}])(?=\s+{NO_KEYWORD}[\w\0{{])", ",", COMMA),
+    Rule("words", INSIDE, rf"({NAME})(?= +{NO_LOOP}{NAME}\b(?!\0))", r"\1,", WORDS, is_sure=False),
+    Rule("comma", INSIDE, rf"(?<=[\w\0)\]}}])(?=\s+{NO_LOOP}{NO_KEYWORD}[\w\0{{])", ",", COMMA),
 ]
 
 

@@ -18,7 +18,14 @@ def wrong_indentation(cell: Broken) -> Slip | None:
     if with_tabs := [index for index, code in enumerate(cell.code) if re.match(r" *\t\s*\S", code)]:
         return _tabs(cell, with_tabs)
     # Python complains of the second of two lines that disagree, though the first may be the odd one.
-    if width_of(cell.lines[above]) % 4 and not width_of(cell.lines[at]) % 4 and _fitting(cell, above):
+    upper, lower = width_of(cell.lines[above]), width_of(cell.lines[at])
+    if not lower % 4 and _fitting(cell, above):
+        if not upper % 4 and _fitting(cell, at):
+            sentence = say(
+                f"이 줄은 공백 {lower}칸, {above + 1}번째 줄은 {upper}칸으로 시작합니다. 같은 블록이라면 시작 위치를 맞추세요.",
+                f"This line begins with {lower} spaces, and line {above + 1} with {upper}. If they are in one block, start them in one column.",
+            )
+            return cell.slip("indentation", sentence, at, 0, lower or 1)
         at = above
     widths, has = _fitting(cell, at), width_of(cell.lines[at])
     if not widths and isinstance(cell.error, IndentationError):

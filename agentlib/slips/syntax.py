@@ -80,7 +80,7 @@ def _unmatched_bracket(cell: Broken) -> Slip | None:
                     f"This `{found[0]}` comes while the `{opened[-1][2]}` of line {opened[-1][0] + 1} is still open. A bracket is missing, extra, or of the wrong kind.",
                 )
                 return cell.slip("bracket", sentence, at, *found.span()) if opened[-1][0] <= cell.at else None
-            elif at <= cell.at:
+            elif at <= cell.at or isinstance(cell.error, IndentationError):
                 sentence = say(
                     f"이 `{found[0]}` 앞에 여는 괄호가 없습니다. 지우거나, 여는 괄호를 넣으세요.",
                     f"Nothing opens this `{found[0]}`. Delete it, or add the bracket that opens it.",
