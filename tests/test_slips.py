@@ -84,6 +84,7 @@ SLIPS = [
     ("if x:\n    a\nb\n    c", "indentation", 4, ""),
     ("f\n    a,\n    b,\n)", "bracket", 4, ""),
     ("[x forx in y]", "space", 1, "[x for x in y]"),
+    ("x = ture", "spelling", 1, "x = True"),
     ("x++", "operator", 1, "x += 1"),
     ("let x = 1", "habit", 1, "x = 1"),
     ("def f(int x):\n    pass", "habit", 1, "def f(x):"),

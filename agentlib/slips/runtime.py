@@ -76,7 +76,7 @@ def _unknown_name(scene: Scene, node: Any, error: NameError) -> Slip | None:
         return scene.slip("self", say(ko, en), node)
     if (slip := _made_elsewhere(scene, node)) or is_local:
         return slip
-    known = {**frame.f_globals, **frame.f_locals}
+    known = {"True": True, "False": False, "None": None, **frame.f_globals, **frame.f_locals}
     joined = re.fullmatch(r"(return|import)(\w+)", name)
     if joined and scene.source.lines[node.lineno - 1].lstrip().startswith(name):
         follows = sys.stdlib_module_names if joined[1] == "import" else {*known, *frame.f_builtins}
