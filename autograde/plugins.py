@@ -3,6 +3,7 @@
 An assignment that is not a lesson (source/<name>/<name>.ipynb) is left to nbgrader's usual steps.
 """
 
+import locale
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from nbconvert.exporters import HTMLExporter, NotebookExporter
-from nbgrader.api import Gradebook, MissingEntry
+from nbgrader.api import Gradebook
 from nbgrader.converters import NbGraderException
 from nbgrader.plugins import CsvExportPlugin
 
@@ -131,23 +132,25 @@ def _feedback_writer(classroom: Classroom, lesson: str) -> Callable[[str, Path],
 
 
 class Export(CsvExportPlugin):
-    """`nbgrader export`, with today's late penalties. It has no way to say "no score", and writes 0."""
+    """`nbgrader export`, with today's late penalties. Where there is no score, nbgrader's 0 is taken out."""
 
     parent: Any
 
     def export(self, gradebook: Gradebook) -> None:
-        without_a_score = set()
+        without_a_score, encoding = set(), locale.getpreferredencoding(False)
         with _class_of(self.parent) as classroom:
             for lesson in sorted(lessons_with_grades(classroom)):
                 with open_ledger(classroom, lesson) as ledger:
                     scored = {s.student.id for s in settle(ledger, reporting=False).standings if s.score is not None}
-                    without_a_score |= {(lesson, id) for id in ledger.roll.students.keys() - scored}
-        find = gradebook.find_submission
-
-        def find_if_scored(assignment: str, student: str) -> Any:
-            if (assignment, student) in without_a_score:
-                raise MissingEntry(student)
-            return find(assignment, student)
-
-        gradebook.find_submission = find_if_scored
+                    without_a_score |= {
+                        (lesson.encode(encoding, "replace"), id.encode(encoding, "replace"))
+                        for id in ledger.roll.students.keys() - scored
+                    }
         super().export(gradebook)
+        path = Path(self.to or "grades.csv")
+        # nbgrader quotes nothing and names no encoding, so its bytes are left alone but for those three fields.
+        rows = [line.split(b",") for line in path.read_bytes().splitlines(keepends=True)]
+        for row in rows:
+            if len(row) > 10 and (row[0], row[3]) in without_a_score:
+                row[-4:-1] = [b""] * 3
+        path.write_bytes(b"".join(b",".join(row) for row in rows))

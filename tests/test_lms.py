@@ -78,11 +78,22 @@ def test_every_form_of_a_roster_gives_the_same_students(form, tmp_path):
 @pytest.mark.parametrize(
     ("name", "encoding"),
     [(name, "cp1252") for name in ("Álvarez", "Émile Çelik", "Øystein Åberg", "Müller", "Ángel Íñiguez")]
-    + [(name, "cp949") for name in ("김똠", "박준", "남궁민수", "John 김")],
+    + [(name, "cp949") for name in ("박준", "남궁민수", "John 김")],
 )
 def test_a_name_survives_an_old_encoding(name, encoding, tmp_path):
     (tmp_path / "roster").write_bytes(f"Student ID,Name\n1,{name}\n".encode(encoding))
     assert read_roster(tmp_path / "roster")[0][0].name == name
+
+
+@pytest.mark.parametrize("name", ["김똠", "이쀍", "박햏", "최뷁"])
+def test_a_rare_syllable_in_an_old_encoding_is_read_or_refused(name, tmp_path):
+    (tmp_path / "roster").write_bytes(f"학번,이름\n1,{name}\n2,정하늘\n3,김민준\n".encode("cp949"))
+    assert read_roster(tmp_path / "roster")[0][0].name == name
+    (tmp_path / "roster").write_bytes(f"Student ID,Name\n1,{name}\n".encode("cp949"))
+    try:
+        assert read_roster(tmp_path / "roster")[0][0].name == name
+    except CourseError as refusal:
+        assert "Save the file as CSV UTF-8" in str(refusal)
 
 
 @pytest.mark.parametrize("ending", ["", "\n"])

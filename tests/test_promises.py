@@ -1,30 +1,51 @@
-"""What a release promised still holds. tests/released/ has what commit 89f8c54 (format 1) really wrote."""
+"""What a release promised still holds. tests/released/ has what 89f8c54 (format 1) and 578eb11 (format 2) really wrote."""
 
 import importlib
 import inspect
 import json
 import shutil
+import sys
 import tarfile
 
 import pytest
-from support import LESSON, NINE, ROOT, SOLUTIONS, Class, cell, course, load
+from support import LESSON, NINE, ROOT, SOLUTIONS, Class, cell, course, load, run, text_of
 
+from autograde.authoring.pipeline import graded_template
+from autograde.grading.control import try_the_model_answers
 from autograde.notebook.lesson import lesson_ids
+from autograde.running.limits import Limits
+from autograde.running.runner import Runner
 from course.cli import make_parser
 
 RELEASED = ROOT / "tests" / "released"
-PROMISED = json.loads((RELEASED / "format-1.json").read_bytes())
+LESSONS = {1: 23, 2: 31}
+in_each_format = pytest.mark.parametrize("format", LESSONS)
+
+
+def promised(format):
+    return json.loads((RELEASED / f"format-{format}.json").read_bytes())
+
+
+def unpack(format, folder):
+    with tarfile.open(RELEASED / f"format-{format}.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder
 
 
 @pytest.fixture
-def stored(tmp_path):
-    with tarfile.open(RELEASED / "format-1.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    return tmp_path
+def stored(format, tmp_path):
+    return unpack(format, tmp_path)
 
 
-def test_released_names_keep_their_parameters():
-    for module, names in PROMISED["names"].items():
+@pytest.fixture(scope="module")
+def second(tmp_path_factory):
+    """For tests that only read it."""
+    return unpack(2, tmp_path_factory.mktemp("format-2"))
+
+
+@in_each_format
+def test_released_names_keep_their_parameters(format):
+    for module, names in promised(format)["names"].items():
         for name, parameters in names.items():
             value = getattr(importlib.import_module(module), name)
             if parameters:
@@ -32,24 +53,27 @@ def test_released_names_keep_their_parameters():
                 assert kept == parameters.split(), f"{module}.{name}"
 
 
-def test_released_commands_keep_their_flags(capsys):
-    for command, flags in PROMISED["commands"].items():
+@in_each_format
+def test_released_commands_keep_their_flags(format, capsys):
+    for command, flags in promised(format)["commands"].items():
         with pytest.raises(SystemExit) as ended:
             make_parser().parse_args([command, "--help"])
         assert ended.value.code == 0
         assert set(flags.split()) <= set(capsys.readouterr().out.split())
 
 
-def test_released_lessons_keep_every_id(stored):
+@in_each_format
+def test_released_lessons_keep_every_id(format, stored):
     def ids(folder, lesson):
         cells = load(folder / lesson / f"{lesson}.ipynb")["cells"]
         return {(entry["id"], entry["metadata"].get("nbgrader", {}).get("grade_id")) for entry in cells}
 
-    assert len(lesson_ids(stored / "work")) == 23
+    assert len(lesson_ids(stored / "work")) == LESSONS[format]
     for lesson in lesson_ids(stored / "work"):
         assert ids(stored / "work", lesson) - {("mine", None)} <= ids(ROOT / "notebooks" / "en", lesson)
 
 
+@pytest.mark.parametrize("format", [1])
 def test_every_released_checks_file_still_loads_and_uses_only_what_is_there(stored):
     for lesson in lesson_ids(stored / "work"):
         source = (stored / "work" / lesson / "checks.py").read_text(encoding="utf-8")
@@ -62,6 +86,7 @@ def test_every_released_checks_file_still_loads_and_uses_only_what_is_there(stor
                 assert callable(getattr(module, name)) and f"def {name}(" in source
 
 
+@in_each_format
 def test_a_released_work_folder_opens_whole(stored):
     work = stored / "work"
     path = work / LESSON / f"{LESSON}.ipynb"
@@ -77,12 +102,14 @@ def test_a_released_work_folder_opens_whole(stored):
     assert "00260001_03_shared_state.ipynb" in course("hand-in", "3", cwd=work)
 
 
+@in_each_format
 def test_a_released_hand_in_earns_what_it_did(stored, room):
     room.course("grade", "3", stored / "work" / "hand-in")
     assert [(row["status"], row["score"]) for row in room.rows().values()] == [("graded", "9")]
 
 
-def test_a_released_class_folder_opens_whole(stored):
+@pytest.mark.parametrize("format", [1])
+def test_a_class_folder_of_format_1_opens_whole(stored):
     room = Class(stored / "class")
     rows, scores, sheet = room.rows(), room.scores(), (room.root / "canvas.csv").read_bytes()
     assert scores["00260001", "rules_or_model"] == (None, 2.5)
@@ -103,3 +130,43 @@ def test_a_released_class_folder_opens_whole(stored):
     assert "Corrected: 03, 09." in course("class", room.root, "--from", SOLUTIONS, cwd=stored)
     assert lesson_ids(room.root / "release") == lesson_ids(SOLUTIONS)
     assert room.scores() == scores
+
+
+@pytest.mark.parametrize("format", [2])
+def test_a_class_folder_of_format_2_opens_whole(stored, zone):
+    """It has a late Moodle hand-in, an extension, Blackboard's times, a hand mark, a scaled export and an edited lesson."""
+    zone("Asia/Seoul")
+    room = Class(stored / "class")
+
+    def all_of_it():
+        sheets = [(room.root / name).read_bytes() for name in ("grades/term.csv", "worksheet.csv", "centre.csv")]
+        return room.rows(), room.rows(NINE), room.scores(), sheets
+
+    before = all_of_it()
+    assert before[2]["00260001", "rules_or_model"] == (None, 2.5)
+    assert [row["score"] for row in before[0].values()] == ["9", "0", "11", ""]
+    assert "Scores changed" not in room.course("term") and all_of_it() == before
+    assert "Tick" in room.course("export", "3", "worksheet.csv")
+    assert "--scale or --out-of" in room.course("export", "9", "centre.csv", succeeds=False)
+    room.course("export", "9", "centre.csv", "--scale")
+    for arguments in (["3"], ["3", "moodle.zip", "--roster", "worksheet.csv"], ["9", "blackboard.zip"]):
+        assert "No score changed." in room.course("grade", *arguments) and all_of_it() == before
+    room.course("feedback", "9")
+    assert "예를 하나 더 들어 보세요." in text_of(room.root / "feedback" / "00260001" / NINE / f"{NINE}.html")
+    zone("UTC")
+    assert "handed in 2026-10-01 09:00" in room.course("attempts", "9")
+
+
+@pytest.mark.parametrize("lesson", [lesson for lesson in lesson_ids(SOLUTIONS) if lesson < "31"])
+def test_the_released_model_answers_pass_the_released_checks(lesson, second):
+    source = second / "class" / "source"
+    with Runner(source / lesson, Limits()) as runner:
+        assert try_the_model_answers(graded_template(source, lesson), runner).failed == []
+
+
+def test_the_programs_that_the_released_lessons_exported_still_run(second):
+    desk, own = second / "work" / "22_capstone" / "output", second / "work" / "30_own_agent" / "output" / "plant_care"
+    said = run(sys.executable, "refund_desk.py", cwd=desk, input="A-1001 주문 조회\n").stdout
+    assert "무선 키보드" in said
+    for folder in (desk, own):
+        assert " passed" in run(sys.executable, "-m", "pytest", "-q", cwd=folder).stdout

@@ -112,7 +112,7 @@ class Term(RuleBasedStateMachine):
                 marks = {name: mark for (who, name), mark in self.marks.items() if who == student}
                 cells = {f"{name}-test": points * earned.get(name, 0) for name, points in self.points.items()}
                 total = sum((cells | {name: score for name, (score, _) in marks.items()}).values())
-                assert float(row["score"]) == (0 if row["late"] else total)
+                assert float(row["score"]) == (0 if row["late"] == "yes" else total)
                 # The essay and the first answer differ in every notebook.
                 if any(given_for != serial for _, given_for in marks.values()):
                     assert row["status"] == "review"

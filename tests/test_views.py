@@ -35,13 +35,13 @@ def everywhere(room, lesson):
         [theirs] = [
             row["score"] for row in csv.DictReader(file) if (row["assignment"], row["student_id"]) == (lesson, "a")
         ]
-    assert len(set(shown)) == 1 and float(theirs) == float(shown[0] or 0), (shown, theirs)
+    assert len(set(shown)) == 1 and theirs.removesuffix(".0") == shown[0], (shown, theirs)
     return shown[0]
 
 
 def test_a_late_zero_stays_zero_once_the_written_answer_is_marked_until_it_is_extended(room, lesson09):
     room.configure('c.LateSubmissionPlugin.penalty_method = "zero"')
-    room.course("due", "3", "2026-03-02 15:00:00Z")
+    room.course("due", "9", "2026-03-02 15:00:00Z")
     room.submit("a", answered(lesson09, "Rules."), NINE).with_name("timestamp.txt").write_bytes(
         b"2026-03-03 00:00:00 UTC"
     )

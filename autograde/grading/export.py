@@ -148,13 +148,7 @@ def _out_of(ledger: Ledger, options: Options, place: str, heading: str, column: 
         )
     if options.scale or options.out_of:
         record.scales[place] = Scale(True, options.out_of)
-    # An earlier release did not keep the scale, so only its scores can show that there was one.
-    written = [entry for entry in record.entries.values() if any(entry.exported)]
-    if (
-        not record.scales
-        and written
-        and not any(entry.reported and entry.reported in entry.exported for entry in written)
-    ):
+    if not record.scales and _was_converted(ledger):
         raise CourseError(
             say(
                 "지난번에 내보낸 점수는 환산한 것으로 보입니다. --scale이나 --out-of 숫자로 만점을 한 번만 다시 알려 주세요.",
@@ -172,6 +166,15 @@ def _out_of(ledger: Ledger, options: Options, place: str, heading: str, column: 
             )
         )
     return out_of if scale.is_converted else None
+
+
+def _was_converted(ledger: Ledger) -> bool:
+    """Formats 1 and 2 did not keep the scale, so only the scores that they wrote can show that there was one."""
+    entries = {id: entry for id, entry in ledger.record.entries.items() if any(entry.exported)}
+    scores = {standing.student.id: standing.score for standing in standings(ledger)} if entries else {}
+    return bool(entries) and not any(
+        {entry.reported, scores.get(id)} & set(filter(None, entry.exported)) for id, entry in entries.items()
+    )
 
 
 def _uploads(ledger: Ledger, sheet: Sheet) -> list[tuple[Attempt, Label]]:

@@ -12,7 +12,7 @@ from autograde.lms.archives import Unpacker, printable
 from autograde.lms.directory import Directory
 from autograde.lms.matching import Matcher, NoMatch
 from autograde.lms.roster import Student
-from autograde.lms.system import read_label
+from autograde.lms.system import Told, read_label
 
 SEVERAL_UPLOADERS = Phrase(
     "익명 참가자 여럿이 이 학생의 학번으로 제출했습니다",
@@ -75,6 +75,9 @@ def match(ledger: Ledger, attempts: list[Attempt], listed: dict[str, Student]) -
         else:
             attempt.student, attempt.doubts = found.student, found.doubts
             ledger.roll.students.setdefault(found.student, Student(found.student))
+            if attempt.run == ledger.record.runs and not attempt.told.status:
+                # What the LMS last said of them was before this file.
+                ledger.record.entry(found.student).told = Told()
             uploaders[found.student] |= {label.key} if label.who_is == "nobody" else set()
     for attempt in attempts:
         if len(uploaders[attempt.student]) > 1 and not attempt.assigned_by_hand:

@@ -21,10 +21,8 @@ from autograde.lms.tables import as_number
 
 Status = Literal["graded", "repaired", "review", "unreadable", "missing"]
 Penalty = Callable[[str, float, float], float]
-STATES = {
-    "draft": Phrase("LMS에 초안으로 남아 있고 제출되지 않았습니다", "a draft in the LMS, never submitted"),
-    "reopened": Phrase("LMS에서 다시 열렸고 새 파일은 없습니다", "reopened in the LMS, with no new file"),
-}
+DRAFT = Phrase("LMS에 초안으로 남아 있고 제출되지 않았습니다", "a draft in the LMS, never submitted")
+REOPENED = Phrase("LMS에서 다시 열렸고 새 파일은 없습니다", "reopened in the LMS, with no new file")
 
 
 @dataclass
@@ -75,8 +73,10 @@ def standings(ledger: Ledger) -> list[Standing]:
             doubts = [*result.doubts, *result.obstacles, *_doubts_now(standing, entry, points, ledger.edition)]
             standing.status = "review" if doubts else "repaired" if result.repairs else "graded"
             standing.notes = [*doubts, *result.remarks, *result.repairs, *_still_to_say(standing)]
-        if state := STATES.get(entry.told.meaning.state):
-            standing.notes.append(state)
+        if entry.told.meaning.state == "reopened":
+            standing.notes.append(REOPENED)
+        elif standing.attempt and standing.attempt.told.meaning.state == "draft":
+            standing.notes.append(DRAFT)
         if standing.until:
             until = as_local(standing.until)
             standing.notes.append(Phrase(f"{until}까지 연장", f"extended until {until}"))
