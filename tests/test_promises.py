@@ -166,7 +166,7 @@ def test_the_released_model_answers_pass_the_released_checks(lesson, second):
 
 def test_the_programs_that_the_released_lessons_exported_still_run(second):
     desk, own = second / "work" / "22_capstone" / "output", second / "work" / "30_own_agent" / "output" / "plant_care"
-    said = run(sys.executable, "refund_desk.py", cwd=desk, input="A-1001 주문 조회\n").stdout
+    said = run(sys.executable, "refund_desk.py", cwd=desk, input="주문 A-1001은 지금 어떤 상태예요?\n").stdout
     assert "무선 키보드" in said
     for folder in (desk, own):
         assert " passed" in run(sys.executable, "-m", "pytest", "-q", cwd=folder).stdout
