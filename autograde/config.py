@@ -12,6 +12,7 @@ def configure(c: Config, language: str = "en") -> None:
     c.GenerateAssignment.preprocessors = [
         "nbgrader.preprocessors.IncludeHeaderFooter",
         "nbgrader.preprocessors.LockCells",
+        "autograde.authoring.editions.CheckStarters",
         "nbgrader.preprocessors.ClearSolutions",
         "autograde.authoring.editions.MakeEdition",
         "nbgrader.preprocessors.ClearOutput",

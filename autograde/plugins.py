@@ -17,7 +17,7 @@ from nbgrader.plugins import CsvExportPlugin
 from agentlib.languages import language, say, set_language
 from autograde import CourseError, files
 from autograde.authoring.editions import is_lesson
-from autograde.authoring.pipeline import graded_template
+from autograde.grading import release
 from autograde.grading.classroom import Classroom
 from autograde.grading.feedback import feedback_page
 from autograde.grading.gradebook import NotInGradebook
@@ -57,18 +57,31 @@ class Generate(NotebookExporter):
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)
         with _class_of(parent) as classroom:
-            for lesson in sorted(
-                {Path(folder).name for folder in parent.assignments} & {*lesson_ids(classroom.source)}
-            ):
-                is_released = (classroom.release / lesson).exists()
-                if is_released and not parent.force:
-                    continue
-                if is_released:
-                    graded_template(classroom.source, lesson, classroom.config)
+            folders = {Path(folder).name: folder for folder in sorted(parent.assignments)}
+            lessons = [name for name in folders if name in lesson_ids(classroom.source)]
+            due = [name for name in folders if parent.force or not (classroom.release / name).exists()]
+            choices = {lesson: release.tried(classroom, lesson) for lesson in lessons if lesson in due}
+            for name in set(due) - set(lessons):
+                release.try_other_assignment(classroom.source / name, parent.coursedir.ignore)
+            for lesson in lessons:
+                for name in release.withdraw_strays(classroom, lesson):
+                    parent.log.warning(say("replaced/release/로 옮김: %s", "Moved to replaced/release/: %s"), name)
+            for lesson, choice in choices.items():
+                for note in choice.notes(lesson):
+                    parent.log.warning(
+                        say("학생용인지 알 수 없어 뺌: %s", "Left out, as not known to be for students: %s"), note
+                    )
+                given = {
+                    f"{lesson}.ipynb",
+                    *(path.name for path in choice.given.values() if path.parent.name == lesson),
+                }
+                notebooks = parent.assignments[folders[lesson]]
+                notebooks[:] = [path for path in notebooks if Path(path).name in given]
                 if not parent.no_database:
                     with suppress(NotInGradebook), open_ledger(classroom, lesson) as ledger:
                         follow_source(ledger.book, ledger.template)
                         settle(ledger, reporting=False)
+        release.copy_only(parent, choices)
 
 
 class Autograde(NotebookExporter):

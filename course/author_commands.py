@@ -13,12 +13,16 @@ from course import library
 
 
 def build(options: Namespace) -> int:
-    from autograde.authoring.build import build
+    from autograde.authoring.build import build, tag_raw_cells
 
     solutions, lessons = _lessons(options)
-    stale = build(
+    stale, left_out = build(
         solutions, solutions.with_name("notebooks"), lessons, whole=not options.lesson, write=not options.check
     )
+    for name in left_out:
+        print(f"Left out: {name}")
+    if not options.check and (tagged := sum(tag_raw_cells(solutions, lesson) for lesson in lessons)):
+        print(f"{tagged} raw cell(s) tagged with their exercise. Reload any master that is open.")
     if options.check and stale:
         raise CourseError(f"notebooks/ is stale ({', '.join(path.as_posix() for path in stale)}). Run: course build")
     print(f"{len(stale)} file(s) rebuilt." if stale else "notebooks/ is up to date.")

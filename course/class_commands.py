@@ -44,6 +44,14 @@ def new_class(options: Namespace) -> int:
                 f"Not brought back, since you took them out: {removed}. To have one, copy it from solutions/ into source/, and run this again.",
             )
         )
+    lines += _left_out(brought.left_out)
+    lines += _listed(
+        say(
+            "학생용이 아니라서 release/에서 replaced/release/로 옮김",
+            "Not for students, and so moved from release/ to replaced/release/",
+        ),
+        brought.withdrawn,
+    )
     count = len(brought.added)
     lines.append(
         say(
@@ -63,8 +71,16 @@ def new_class(options: Namespace) -> int:
 def student_copy(options: Namespace) -> int:
     from course.student_copy import make_student_copy
 
-    copied = make_student_copy(options.folder, options.through)
-    lines = section(
+    copied = make_student_copy(options.folder, options.through, options.also or [])
+    lines = _left_out(copied.left_out)
+    lines += _listed(
+        say(
+            "전에 나갔지만 학생용이 아니라서 뺌(git 기록과 학생이 이미 받은 것에는 남아 있음)",
+            "Handed out before, and now removed; git's history and what students have fetched still hold them",
+        ),
+        copied.withdrawn,
+    )
+    lines += section(
         say(
             "사본에서 직접 고친 파일이라 그대로 둠(지우면 새로 만듦)",
             "Changed in the copy by hand, and so kept; delete one to renew it",
@@ -77,6 +93,15 @@ def student_copy(options: Namespace) -> int:
         f"{options.folder}을(를) 나눠 주세요. 학생은 그 안에서 `python start.py`를 실행합니다.",
         f"{options.folder} is ready to share. Students run `python start.py` in it.",
     )
+    if copied.unsafe:
+        lines += _listed(say("사본에 남아 있는 정답", "Answers that are still in the copy"), copied.unsafe)
+        return tell(
+            [*lines, _range(copied.lessons)],
+            say(
+                "사본은 최신으로 맞췄지만, 위 파일은 누군가 넣거나 고친 것이라 지우지 않았습니다. 나눠 주기 전에 사본 밖으로 옮기세요.",
+                "The copy is up to date, but someone added or changed those files, so they were not removed. Move them out before you share it.",
+            ),
+        )
     return tell([*lines, _range(copied.lessons), ready])
 
 
@@ -85,11 +110,12 @@ def site(options: Namespace) -> int:
     from course.site.build import CATALOGUE, build_site
 
     folder = options.folder
-    given = handout(options.through, files.read_record(folder / CATALOGUE, {}), folder)
+    given = handout(options.through, options.also or [], files.read_record(folder / CATALOGUE, {}), folder)
     tell([say("사이트를 만듭니다. 처음에는 몇 분 걸립니다.", "Building the site. The first time takes a few minutes.")])
     build_site(folder, given.editions, given.terms)
     tell(
         [
+            *_left_out(given.left_out),
             _range(given.lessons),
             say(
                 f"{folder} 폴더를 정적 호스팅에 올리세요. 미리 보려면:",
@@ -105,8 +131,31 @@ def _numbers(lessons: list[str]) -> str:
     return ", ".join(lesson.partition("_")[0] for lesson in lessons)
 
 
-def _range(lessons: list[str]) -> str:
-    return say(
-        f"{lessons[-1]}까지 레슨 {len(lessons)}개가 들어 있습니다. 범위는 --through로 바꿉니다.",
-        f"It has {len(lessons)} lesson(s), through {lessons[-1]}. --through changes that.",
+def _left_out(names: list[str]) -> list[str]:
+    lines = _listed(say("학생용인지 알 수 없어 뺌", "Left out, as not known to be for students"), names)
+    advice = say(
+        "  레슨의 파일을 학생에게 주려면 그 레슨 폴더의 for-students.txt에 이름을 한 줄에 하나씩 적으세요.",
+        "  To give students a file of a lesson, put its name on a line of for-students.txt in that lesson's folder.",
     )
+    return [*lines, advice] if lines else []
+
+
+def _listed(heading: str, entries: list[str]) -> list[str]:
+    """Every one, since there is nowhere else to look them up."""
+    return [f"{heading} ({len(entries)}):", *(f"  {entry}" for entry in entries)] if entries else []
+
+
+def _range(lessons: list[str]) -> str:
+    from course.handing_out import is_numbered
+
+    numbered = list(filter(is_numbered, lessons))
+    others = ", ".join(lesson for lesson in lessons if lesson not in numbered)
+    through = numbered and say(
+        f"{numbered[-1]}까지 레슨 {len(numbered)}개가 들어 있습니다. 범위는 --through로 바꿉니다.",
+        f"It has {len(numbered)} lesson(s), through {numbered[-1]}. --through changes that.",
+    )
+    also = others and say(
+        f"요청한 과제도 들어 있습니다: {others}. --also none으로 뺍니다.",
+        f"As asked, it also has: {others}. --also none takes that out.",
+    )
+    return f"{through or ''} {also}".strip()

@@ -1,13 +1,19 @@
-"""Which lessons a student copy or a site holds. Each remembers that, so that making it again gives nothing away early."""
+"""What a student copy or a site holds. Each remembers its lessons, so that making it again gives nothing away early."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from agentlib.languages import say
+from agentlib.languages import LANGUAGES, say
 from autograde import CourseError
+from autograde.authoring.for_students import choose
+from autograde.authoring.leaks import Secret, leaks_in_editions, leaks_in_project, refuse, secrets_in
 from autograde.grading.classroom import find_class
-from autograde.notebook.lesson import find_lesson, lesson_ids
+from autograde.notebook.cells import is_answer, is_as_released
+from autograde.notebook.lesson import find_lesson, lesson_ids, notebook_path
+from autograde.notebook.reading import Unreadable, read_saved
 from course import library
 
 
@@ -18,10 +24,16 @@ class Handout:
     editions: dict[Path, bytes]
     lessons: list[str]
     terms: dict[str, Any]
+    left_out: list[str]
+    secrets: list[Secret]
 
 
-def handout(through: str | None, earlier: dict[str, Any], target: Path) -> Handout:
-    """In a class folder, that class's own lessons."""
+def is_numbered(lesson: str) -> bool:
+    return bool(re.match(r"\d\d[a-z]?[_ -]", lesson))
+
+
+def handout(through: str | None, also: Iterable[str], earlier: dict[str, Any], target: Path) -> Handout:
+    """In a class folder, that class's own lessons. Raises if an answer or a hidden test would go out."""
     classroom = find_class(Path.cwd())
     if earlier.get("from_class") and not classroom:
         raise CourseError(
@@ -31,8 +43,15 @@ def handout(through: str | None, earlier: dict[str, Any], target: Path) -> Hando
             )
         )
     source = classroom.source if classroom else library.edition("en")
+    known = lesson_ids(source)
     last = find_lesson(source, through) if through else earlier.get("through")
-    lessons = [lesson for lesson in lesson_ids(source) if last is None or lesson <= last]
+    asked = {name for name in earlier.get("also", []) if name in known}
+    # To stop at an unnumbered assignment is to ask for it.
+    if last in known and not is_numbered(last):
+        asked, last = asked | {last}, None
+    for name in also:
+        asked = set() if name == "none" else asked | {name if name in known else find_lesson(source, name)}
+    lessons = [id for id in known if id in asked or (is_numbered(id) and (last is None or id <= last))]
     if not lessons:
         raise CourseError(
             say(
@@ -40,9 +59,50 @@ def handout(through: str | None, earlier: dict[str, Any], target: Path) -> Hando
                 f"{source} has no lessons to hand out. `course class` brings them in.",
             )
         )
-    terms = {"through": last, "from_class": bool(classroom)}
-    if not classroom:
-        return Handout(library.editions(lessons), lessons, terms)
-    from autograde.authoring.build import editions
+    if classroom:
+        from autograde.authoring.build import editions
 
-    return Handout(editions(source, lessons, classroom.config), lessons, terms)
+        content, left_out = editions(source, lessons, classroom.config)
+    else:
+        content, left_out = _as_installed(lessons)
+    secrets = secrets_in(source if classroom else library.PROJECT / "solutions")
+    refuse([*leaks_in_editions(content, secrets), *leaks_in_project(library.packaged(), secrets)])
+    terms = {"through": last, "also": sorted(asked), "from_class": bool(classroom)}
+    left_out = [*_not_asked_for(source, lessons), *left_out, *library.unpackaged()]
+    return Handout(content, lessons, terms, left_out, secrets)
+
+
+def _not_asked_for(source: Path, lessons: list[str]) -> list[str]:
+    """All else that is there, but for the lessons that are still to come."""
+    known, found = lesson_ids(source), []
+    for path in sorted(source.glob("[!.]*")):
+        name = f"{source.name}/{path.name}{'/' if path.is_dir() else ''}"
+        if path.name not in [*known, "__pycache__"]:
+            found.append(name)
+        elif path.name in known and path.name not in lessons and not is_numbered(path.name):
+            flag = f'--also "{path.name}"' if " " in path.name else f"--also {path.name}"
+            found.append(say(f"{name} (내보내려면 {flag})", f"{name} ({flag} hands it out)"))
+    return found
+
+
+def _as_installed(lessons: list[str]) -> tuple[dict[Path, bytes], list[str]]:
+    content, left_out = {}, []
+    for code in LANGUAGES:
+        for lesson in lessons:
+            notebook = notebook_path(library.edition(code), lesson)
+            try:
+                cells = read_saved(notebook).cells
+            except Unreadable:
+                cells = []
+            if not cells or any(is_answer(cell) and not is_as_released(cell) for cell in cells):
+                raise CourseError(
+                    say(
+                        f"{notebook} 파일에 답이 적혀 있거나 파일이 손상되었습니다. `course build`나 git으로 되돌린 뒤 다시 실행하세요.",
+                        f"{notebook} has answers written in it, or is damaged. Restore it with `course build` or git, and try again.",
+                    )
+                )
+            choice = choose(notebook.parent, cells)
+            left_out += choice.notes(f"notebooks/{code}/{lesson}")
+            paths = {notebook.name: notebook} | choice.given
+            content |= {Path(code, lesson, name): path.read_bytes() for name, path in paths.items()}
+    return content, left_out

@@ -1,5 +1,6 @@
 """The course as it is installed: its released lessons, and the checkout that it came from, if any."""
 
+import tomllib
 from importlib.resources import files
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from autograde.notebook.reading import read_saved
 from autograde.notebook.template import Template
 
 PROJECT = Path(__file__).resolve().parents[1]
+PACKAGES = ["agentlib", "autograde", "course"]
 # Each with the number of its last lesson.
 PARTS = {
     "00": Phrase("시작하기", "Getting started"),
@@ -38,6 +40,30 @@ def editions(wanted: list[str]) -> dict[Path, bytes]:
         for lesson in wanted
         for path in lesson_files(edition(code) / lesson)
     }
+
+
+def packaged() -> dict[str, bytes]:
+    """The course's code, by its path in the project. In a checkout, that is only what an installation would hold."""
+    paths = [path for package in PACKAGES for path in lesson_files(PROJECT / package)]
+    if (PROJECT / "start.py").is_file():
+        settings = tomllib.loads((PROJECT / "pyproject.toml").read_text(encoding="utf-8"))["tool"]["setuptools"]
+        data = {
+            path
+            for package, patterns in settings["package-data"].items()
+            for pattern in patterns
+            for path in PROJECT.joinpath(*package.split(".")).glob(pattern)
+        }
+        paths = [path for path in paths if path in data or _is_module(path)]
+    return {path.relative_to(PROJECT).as_posix(): path.read_bytes() for path in paths}
+
+
+def unpackaged() -> list[str]:
+    present = {path.relative_to(PROJECT).as_posix() for name in PACKAGES for path in lesson_files(PROJECT / name)}
+    return sorted(present - packaged().keys())
+
+
+def _is_module(path: Path) -> bool:
+    return path.suffix == ".py" and path.stem.isidentifier() and path.with_name("__init__.py").is_file()
 
 
 def part_of(lesson: str) -> Phrase:

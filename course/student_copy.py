@@ -3,7 +3,9 @@
 import hashlib
 import io
 import json
+import posixpath
 import zipfile
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -12,43 +14,61 @@ from typing import Any
 
 from agentlib.languages import say
 from autograde import CourseError, files
+from autograde.authoring.for_students import links_in
+from autograde.authoring.leaks import leaks_in_file, leaks_in_project, refuse
 from autograde.grading.classroom import find_class
-from autograde.notebook.lesson import lesson_files
-from course.handing_out import Handout, handout
-from course.library import PROJECT
+from autograde.notebook.lesson import lesson_files, notebook_path
+from course.handing_out import Handout, handout, is_numbered
+from course.library import PACKAGES, PROJECT, packaged
 
-# A list of what goes in, so that a new folder of the instructor's can never slip through.
+# With the course's code, the lessons, and the pages of docs/ that these lead to. Nothing else can slip through.
 PUBLIC = ["start.py", "pyproject.toml", "requirements.txt", "constraints.txt", ".gitignore", ".gitattributes"]
-PUBLIC += ["README.md", "README.ko.md", "agentlib", "autograde", "course", "notebooks/__init__.py", "docs"]
+PUBLIC += ["README.md", "README.ko.md", "notebooks/__init__.py"]
 MANIFEST = "student-copy.json"
 FOLDER_IN_ZIP = "dict-to-agent"
 
 
 @dataclass
 class Copied:
-    """`kept` are files that were changed in the copy by hand, and `changed` the lessons that students will notice."""
+    """`kept` are files that were changed in the copy by hand, and `changed` the lessons that students will notice.
+
+    `withdrawn` were in the copy but are not for students, and `unsafe` says which files that stay there hold answers.
+    """
 
     lessons: list[str]
+    left_out: list[str]
     changed: list[str] = field(default_factory=list)
+    withdrawn: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
+    unsafe: list[str] = field(default_factory=list)
 
 
-def make_student_copy(target: Path, through: str | None = None) -> Copied:
+def make_student_copy(target: Path, through: str | None = None, also: Iterable[str] = ()) -> Copied:
     target = target.resolve()
     earlier = _manifest_of(target)
-    given = handout(through, earlier, target)
-    content = _content(given)
+    given = handout(through, also, earlier, target)
+    pages = _pages()
+    refuse(leaks_in_project(pages, given.secrets))
+    content = pages | packaged() | {f"notebooks/{path.as_posix()}": data for path, data in given.editions.items()}
     digests = {name: _digest(data) for name, data in content.items()}
     before: dict[str, str] = earlier.get("files", {})
     differing = [name.split("/") for name in {*digests, *before} if digests.get(name) != before.get(name)]
     changed = {parts[2] for parts in differing if parts[0] == "notebooks" and len(parts) > 3}
-    copied = Copied(given.lessons, sorted(changed) if before else [])
+    unlinked = [name for name in _names(PROJECT, ["docs"]) if name not in pages]
+    copied = Copied(given.lessons, given.left_out + unlinked, sorted(changed) if before else [])
+    withdrawn = [name for name in sorted(before.keys() - content.keys()) if _is_withdrawn(name, given)]
     manifest = files.as_json(given.terms | {"files": digests})
     if target.suffix == ".zip":
         files.write_whole(target, _zipped(content | {MANIFEST: manifest}))
-    else:
-        copied.kept = _bring_up_to_date(target, content, before)
-        files.write_whole(target / MANIFEST, manifest)
+        copied.withdrawn = withdrawn
+        return copied
+    _withdraw_from_work(target, {name: before[name] for name in withdrawn}, given.lessons)
+    copied.kept = _bring_up_to_date(target, content, before)
+    files.write_whole(target / MANIFEST, manifest)
+    copied.withdrawn = [name for name in withdrawn if name not in copied.kept]
+    for name in _names(target, [*PACKAGES, "notebooks", "docs", *(path.name for path in target.glob("[!.]*.*"))]):
+        if name not in content:
+            copied.unsafe += map(str, leaks_in_file(name, (target / name).read_bytes(), given.secrets)[:1])
     return copied
 
 
@@ -63,7 +83,7 @@ def _manifest_of(target: Path) -> dict[str, Any]:
         )
     classroom = find_class(Path.cwd())
     copied = [
-        *(PROJECT / name for name in [*PUBLIC, "notebooks", "solutions"]),
+        *(PROJECT / name for name in [*PUBLIC, *PACKAGES, "docs", "notebooks", "solutions"]),
         *([classroom.source] if classroom else []),
     ]
     if any(map(target.is_relative_to, copied)):
@@ -90,10 +110,52 @@ def _manifest_of(target: Path) -> dict[str, Any]:
     return manifest
 
 
-def _content(given: Handout) -> dict[str, bytes]:
-    paths = [path for name in PUBLIC for path in [PROJECT / name, *lesson_files(PROJECT / name)]]
-    content = {path.relative_to(PROJECT).as_posix(): path.read_bytes() for path in paths if path.is_file()}
-    return content | {f"notebooks/{path.as_posix()}": data for path, data in given.editions.items()}
+def _pages() -> dict[str, bytes]:
+    found: dict[str, bytes] = {}
+    wanted = list(PUBLIC)
+    while wanted:
+        if (name := wanted.pop()) not in found and (PROJECT / name).is_file():
+            found[name] = (PROJECT / name).read_bytes()
+            links = links_in(found[name].decode("utf-8", "replace")) if name.endswith(".md") else []
+            targets = (posixpath.normpath(posixpath.join(posixpath.dirname(name), link)) for link in links)
+            wanted += [target for target in targets if target.startswith("docs/")]
+    return found
+
+
+def _names(root: Path, places: list[str]) -> list[str]:
+    paths = (path for place in places for path in [root / place, *lesson_files(root / place)])
+    return [path.relative_to(root).as_posix() for path in paths if path.is_file()]
+
+
+def _is_withdrawn(name: str, given: Handout) -> bool:
+    """For a file that goes out no more. Not one of an earlier release's code, nor a lesson that is only put off."""
+    parts = name.split("/")
+    if parts[0] == "notebooks" and len(parts) > 3:
+        return parts[2] in given.lessons or not is_numbered(parts[2])
+    return (PROJECT / name).is_file()
+
+
+def _withdraw_from_work(target: Path, withdrawn: dict[str, str], lessons: list[str]) -> None:
+    """`course start` in the copy put them in work/ too. A file that was changed stays, as does a lesson that was begun."""
+    work = target / "work"
+    twins = [(work / name.split("/", 2)[2], digest) for name, digest in withdrawn.items() if name[:10] == "notebooks/"]
+    untouched = {path for path, digest in twins if _is_in(path, work) and _digest(path.read_bytes()) == digest}
+    for path in untouched:
+        lesson = path.relative_to(work).parts[0]
+        if lesson in lessons or notebook_path(work, lesson) in untouched:
+            _remove(path, work)
+
+
+def _is_in(path: Path, folder: Path) -> bool:
+    """A manifest may have been edited, and so its names are not trusted to stay in the copy."""
+    return path.is_file() and path.resolve().is_relative_to(folder.resolve())
+
+
+def _remove(path: Path, root: Path) -> None:
+    path.unlink()
+    with suppress(OSError):
+        for folder in path.relative_to(root).parents[:-1]:
+            (root / folder).rmdir()
 
 
 def _digest(data: bytes) -> str:
@@ -111,10 +173,13 @@ def _zipped(content: dict[str, bytes]) -> bytes:
 
 def _bring_up_to_date(target: Path, content: dict[str, bytes], before: dict[str, str]) -> list[str]:
     """Returns the files that were left alone. With no manifest to tell an edit by, what is replaced is backed up."""
-    ours = [path for name in ("agentlib", "autograde", "course", "notebooks") for path in lesson_files(target / name)]
-    present = {path.relative_to(target).as_posix() for path in ours}
+    ours = (
+        [name for name in before if _is_in(target / name, target)]
+        if before
+        else _names(target, [*PACKAGES, "notebooks"])
+    )
     backups, kept = target / "work" / "backups" / f"copy_{datetime.now():%Y-%m-%d_%H-%M-%S}", []
-    for name in sorted(content.keys() | (present & before.keys() if before else present)):
+    for name in sorted(content.keys() | set(ours)):
         path, wanted = target / name, content.get(name)
         found = _digest(path.read_bytes()) if path.is_file() else None
         if wanted is not None and found == _digest(wanted):
@@ -124,5 +189,5 @@ def _bring_up_to_date(target: Path, content: dict[str, bytes], before: dict[str,
             continue
         if found and not before:
             files.write_whole(backups / name, path.read_bytes())
-        files.write_whole(path, wanted) if wanted is not None else path.unlink()
+        files.write_whole(path, wanted) if wanted is not None else _remove(path, target)
     return kept

@@ -4,7 +4,7 @@ import shutil
 import tarfile
 
 import pytest
-from support import LESSON, NINE, ROOT, SOLUTIONS, Class, cell, graded_cell, insert_after, load, prose
+from support import LESSON, NINE, ROOT, SOLUTIONS, Class, cell, code, graded_cell, insert_after, load, prose
 
 from autograde.grading.corrections import Merge, merged
 from autograde.grading.origins import Origin, marking_of, seen
@@ -116,3 +116,77 @@ def test_cells_keep_their_places(before, yours, courses, result):
     origin = Origin({entry["id"]: seen(entry["source"], marking_of(entry)) for entry in cells(before)})
     merge = merged(origin, Merge(cells(yours)), Merge(cells(courses)))
     assert ("".join(entry["id"] for entry in merge.cells), merge.clashes) == (result, [])
+
+
+MODULE = """MOVES = [1]
+{}
+LIMIT = 3
+
+
+def cases(moves=tuple(MOVES)):
+    return moves, LIMIT
+"""
+BASE = MODULE.format("")
+
+
+def merged_module(yours, courses, before=BASE):
+    origin = Origin(files={"checks.py": seen(before, can_grow=True)})
+    return merged(origin, Merge(files={"checks.py": yours}), Merge(files={"checks.py": courses}))
+
+
+@pytest.mark.parametrize("addition", ["MOVES = MOVES + [9]", "MOVES += [9]", "MOVES.append(9)", "MOVES[1:] += [9]"])
+@pytest.mark.parametrize(
+    ("courses", "result"),
+    [
+        (BASE + "\nNEW = 1\n", ((1, 9), 3)),
+        (BASE.replace("[1]", "[1, 2]"), ((1, 2, 9), 3)),
+        (BASE.replace("LIMIT\n", "LIMIT + 1\n"), ((1, 9), 4)),
+        ("LIMIT = 3\n" + BASE.replace("LIMIT = 3\n", ""), ((1, 9), 3)),
+        (
+            BASE.replace("LIMIT = 3", "FROZEN = tuple(MOVES)\nLIMIT = 3").replace("=tuple(MOVES)", "=FROZEN"),
+            ((1, 9), 3),
+        ),
+    ],
+)
+def test_an_added_statement_keeps_its_effect(addition, courses, result):
+    merge, module = merged_module(MODULE.format(addition), courses), {}
+    exec(merge.files["checks.py"], module)
+    assert (module["cases"](), merge.clashes) == (result, [])
+
+
+@pytest.mark.parametrize(
+    ("yours", "courses"),
+    [
+        (MODULE.format("MOVES.append(9)"), BASE.replace("MOVES", "TURNS")),
+        (MODULE.format("MOVES = MOVES + [9]"), BASE.replace("tuple(MOVES)", "(1,)")),
+        (MODULE.format("MOVES.append(9)"), BASE.replace("LIMIT = 3", "LIMIT = 3\nMOVES = [2]")),
+        (BASE + "\ndef cases():\n    return 9\n", BASE.replace("LIMIT\n", "LIMIT + 1\n")),
+        (BASE + "\ndef helper():\n    return 9\n", BASE + "\ndef helper():\n    return 1\n"),
+    ],
+)
+def test_an_addition_that_would_lose_its_effect_or_undo_a_correction_is_a_clash(yours, courses):
+    merge = merged_module(yours, courses)
+    assert (merge.files["checks.py"], [clash.place for clash in merge.clashes]) == (yours, ["checks.py"])
+
+
+def test_added_tests_stay_in_order_and_on_their_side_of_the_markers():
+    def test(*lines):
+        return "\n".join(lines).replace("<", "### BEGIN HIDDEN TESTS").replace(">", "### END HIDDEN TESTS")
+
+    before = test("f(0)", "<", "x = [1]", "f(x)", ">")
+    courses = before.replace("f(0)", "f(1)")
+    yours = test("f(0)", "g(2)", "<", "x = [1]", "x.append(3)", "f(x)", "g(4)", ">", "g(5)")
+    assert merged_module(yours, courses, before).files["checks.py"] == yours.replace("f(0)", "f(1)")
+    now_hidden = test("<", "f(0)", "x = [1]", "f(x)", "g(4)", ">")
+    for courses in (before.replace("[1]", "[2]"), before.replace("f(0)", "f(1)")):
+        merge = merged_module(now_hidden, courses, before)
+        assert merge.clashes and merge.files["checks.py"] == now_hidden
+
+
+def test_a_cell_of_the_instructors_is_not_moved_past_one_that_needs_it():
+    a, mine, b, c = (
+        code(source) | {"id": source} for source in ("moves = [1]", "moves.append(9)", "n = len(moves)", "other = 1")
+    )
+    origin = Origin({entry["id"]: seen(entry["source"]) for entry in (a, c, b)})
+    merge = merged(origin, Merge([a, c, mine, b]), Merge([a, b, c]))
+    assert merge.cells == [a, c, mine, b] and [clash.place for clash in merge.clashes] == ["moves.append(9)"]

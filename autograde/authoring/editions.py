@@ -28,6 +28,15 @@ def is_lesson(resources: dict) -> bool:
     return resources["nbgrader"]["notebook"] == resources["nbgrader"]["assignment"]
 
 
+class CheckStarters(NbGraderPreprocessor):
+    """Refuses a starter whose exercise is in doubt. It needs the solutions, and so comes before they are cleared."""
+
+    def preprocess(self, nb: NotebookNode, resources: dict) -> tuple[NotebookNode, dict]:
+        if is_lesson(resources):
+            exercises(nb)
+        return nb, resources
+
+
 class MakeEdition(NbGraderPreprocessor):
     """Keeps one language's prose, puts the starters in, and leaves the other answers out."""
 
@@ -43,7 +52,7 @@ class MakeEdition(NbGraderPreprocessor):
             )
         if not is_lesson(resources):
             return nb, resources
-        for exercise in exercises(nb):
+        for exercise in exercises(nb, cleared=True):
             for starter in exercise.of_kind("starter"):
                 exercise.answer.source = starter.source
         nb.cells = [cell for cell in nb.cells if not is_variant(cell)]

@@ -10,11 +10,14 @@ import agentlib
 from agentlib.checking import Mistake, mistakes
 from agentlib.languages import LANGUAGES
 from autograde.authoring.duration import minutes_for
+from autograde.authoring.for_students import LIST
+from autograde.authoring.leaks import leaks_in_lesson, secrets_of
 from autograde.authoring.master import Exercise
+from autograde.authoring.pipeline import default_config, lesson_for_students
 from autograde.authoring.rehearsal import Played, Rehearsal, rehearse
 from autograde.authoring.vocabulary import untaught
 from autograde.notebook.cells import halves, has_tag, is_answer, is_test
-from autograde.notebook.lesson import companions
+from autograde.notebook.lesson import notebook_path
 from autograde.notebook.verdict import Verdict
 from autograde.running.messages import Reply
 
@@ -90,18 +93,10 @@ def _exercise_problems(rehearsal: Rehearsal) -> Iterator[str]:
 
 
 def _leak_problems(rehearsal: Rehearsal, folder: Path) -> Iterator[str]:
-    def squeezed(text: str) -> str:
-        return re.sub(r"\s+", "", re.sub(r"(?m)^\s*###.*", "", text))
-
-    checks = b"".join(companions(folder).values()).decode()
-    for language, cells in rehearsal.template.released.items():
-        public = squeezed(checks + "".join(cell["source"] for cell in cells))
-        for exercise in rehearsal.exercises.values():
-            secrets = [test.source.partition("### BEGIN HIDDEN TESTS")[2] for test in exercise.tests]
-            if exercise.is_code or exercise.is_written:
-                secrets += [exercise.answer.source, *(variant.source for variant in exercise.of_kind("right"))]
-            if any(squeezed(secret) and squeezed(secret) in public for secret in secrets):
-                yield f"{exercise.id}: an answer or a hidden test is in the {language} edition or checks.py"
+    secrets = secrets_of(notebook_path(folder.parent, folder.name))
+    choice, content = lesson_for_students(folder, rehearsal.template.released, default_config())
+    yield from map(str, leaks_in_lesson(folder.name, content, secrets))
+    yield from (f"{name} is mentioned, but students do not get it: list it in {LIST}" for name in choice.mentioned)
 
 
 def _solved_problems(rehearsal: Rehearsal, language: str) -> Iterator[str]:

@@ -16,7 +16,8 @@ from traitlets.config import Config
 from traitlets.utils.importstring import import_item
 
 from agentlib.languages import LANGUAGES, say
-from autograde import CourseError
+from autograde import CourseError, files
+from autograde.authoring.for_students import Choice, choose
 from autograde.authoring.master import read_lesson
 from autograde.config import configure
 from autograde.notebook.cells import Cell, grade_id, is_answer
@@ -78,6 +79,38 @@ def graded_template(source: Path, lesson: str, config: Config | None = None, roo
     return Template(lesson, editions, config.MakeEdition.get("language", "en"), released, solutions)
 
 
+def lesson_for_students(
+    folder: Path, released: dict[str, list[Cell]], config: Config
+) -> tuple[Choice, dict[str, bytes]]:
+    """What would go out, by its path below source/, with both editions' cells standing for the notebook."""
+    cells = [cell for edition in released.values() for cell in edition]
+    choice = choose(folder, cells)
+    content = {f"{folder.name}.ipynb": files.as_json(cells)}
+    content |= {name: side_file(path, folder, config) for name, path in choice.given.items()}
+    return choice, {f"{folder.name}/{name}": data for name, data in content.items()}
+
+
+def side_file(path: Path, folder: Path, config: Config) -> bytes:
+    """As nbgrader releases it: another notebook in a lesson's `folder` loses its solutions too."""
+    if path.suffix != ".ipynb" or path.parent != folder:
+        return path.read_bytes()
+    resources = {"nbgrader": {"notebook": path.stem, "assignment": folder.name}}
+    try:
+        notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+        with chdir(folder.parents[1]):
+            for step in _steps(config):
+                if not issubclass(step, SaveCells):
+                    notebook, resources = step(config=config)(notebook, resources)
+    except (CourseError, RuntimeError, OSError, ValueError, AttributeError, nbformat.ValidationError) as error:
+        cause = " ".join(str(error).split())[:400]
+        raise CourseError(say(f"{path} 파일에 문제가 있습니다: {cause}", f"{path} has a fault: {cause}")) from error
+    return files.as_json(notebook)
+
+
+def _steps(config: Config) -> list[type]:
+    return [import_item(step) if isinstance(step, str) else step for step in config.GenerateAssignment.preprocessors]
+
+
 def _edition(
     notebook: nbformat.NotebookNode, lesson: str, config: Config, language: str
 ) -> tuple[list[Cell], list[Cell]]:
@@ -85,8 +118,7 @@ def _edition(
     config.MakeEdition.language = language
     resources = {"nbgrader": {"notebook": lesson, "assignment": lesson}}
     graded: list[Cell] = []
-    for entry in config.GenerateAssignment.preprocessors:
-        step = import_item(entry) if isinstance(entry, str) else entry
+    for step in _steps(config):
         if issubclass(step, SaveCells):
             graded = json.loads(json.dumps(notebook.cells))
         else:

@@ -2,13 +2,12 @@
 
 import difflib
 import json
-import re
 from dataclasses import dataclass, field
+from itertools import combinations
 
-from autograde.grading.origins import Origin, Seen, digest, marking_of, statements_in
+from autograde.grading.additions import depends, with_additions
+from autograde.grading.origins import Origin, Seen, digest, marking_of
 from autograde.notebook.cells import Cell, grade_id, is_answer, is_test
-
-BEGIN_HIDDEN, END_HIDDEN = "### BEGIN HIDDEN TESTS", "### END HIDDEN TESTS"
 
 
 @dataclass
@@ -38,7 +37,12 @@ def merged(origin: Origin, yours: Merge, courses: Merge) -> Merge:
         text = _text(name, origin.files.get(name), yours.files.get(name), courses.files.get(name), merge)
         merge.files |= {} if text is None else {name: text}
     mine, theirs = ({cell["id"]: cell for cell in side.cells} for side in (yours, courses))
-    for id in _order(origin, yours.cells, courses.cells):
+    order = _order(origin, yours.cells, courses.cells)
+    if displaced := _displaced(origin, mine, order):
+        shown = ("\n".join(_place(side[id]) for id in side) for side in (mine, theirs))
+        merge.clashes.append(Clash(_place(displaced), *shown))
+        order = _order(origin, yours.cells, courses.cells, as_yours=True)
+    for id in order:
         if cell := _cell(origin.cells.get(id), mine.get(id), theirs.get(id), merge):
             merge.cells.append(cell)
     return merge
@@ -55,52 +59,47 @@ def _text(place: str, before: Seen | None, yours: str | None, courses: str | Non
         return yours
     if mine == (was or False):
         return courses
-    if before and yours and courses and (joined := _with_additions(before, yours, courses)):
+    if before and yours and courses and (joined := with_additions(before, yours, courses)):
         return joined
     merge.clashes.append(Clash(place, yours or "", courses or ""))
     return yours
 
 
-def _with_additions(before: Seen, yours: str, courses: str) -> str | None:
-    """If the instructor only added statements, such as private tests, they go at the end of the course's version."""
-    known, statements = re.findall(".{6}", before.statements), statements_in(yours)
-    if not known or [digest(text) for _, text in statements if digest(text) in known] != known:
-        return None
-    theirs = {digest(text) for _, text in statements_in(courses)}
-    added = [(line, text) for line, text in statements if digest(text) not in [*known, *theirs]]
-    if not added:
-        return None
-    if BEGIN_HIDDEN not in yours:
-        return "\n\n\n".join([courses.rstrip(), *(text for _, text in added)]) + "\n"
-    first_hidden = yours.partition(BEGIN_HIDDEN)[0].count("\n") + 1
-    for marker, is_hidden in ((BEGIN_HIDDEN, False), (END_HIDDEN, True)):
-        if courses.count(marker) != 1 or yours.count(marker) != 1:
-            return None
-        texts = [f"{text}\n" for line, text in added if (line > first_hidden) == is_hidden]
-        courses = courses.replace(marker, "".join(texts) + marker)
-    return courses
+def _place(cell: Cell) -> str:
+    return grade_id(cell) or cell["source"].removeprefix("<!-- ko -->").strip().partition("\n")[0][:40]
+
+
+def _displaced(origin: Origin, mine: dict[str, Cell], order: list[str]) -> Cell | None:
+    """A code cell of the instructor's that `order` would put on the other side of one that it shares a name with."""
+    code = [cell for id, cell in mine.items() if cell["cell_type"] == "code" and id in order]
+    for first, second in combinations(code, 2):
+        own = [cell for cell in (first, second) if cell["id"] not in origin.cells]
+        if own and order.index(first["id"]) > order.index(second["id"]) and depends(first["source"], second["source"]):
+            return own[0]
+    return None
 
 
 def _cell(before: Seen | None, yours: Cell | None, courses: Cell | None, merge: Merge) -> Cell | None:
     cell = yours or courses or {}
-    place = grade_id(cell) or cell["source"].removeprefix("<!-- ko -->").strip().partition("\n")[0][:40]
+    place = _place(cell)
     source = _text(place, before, (yours or {}).get("source"), (courses or {}).get("source"), merge)
     if source is None:
         return None
     if yours and courses and marking_of(yours) != marking_of(courses):
         if before and marking_of(yours) == before.marking:
-            cell = courses
+            # Pictures that were pasted into the cell stay with it.
+            cell = yours | {"metadata": courses["metadata"]} if yours["cell_type"] == courses["cell_type"] else courses
         elif not before or marking_of(courses) != before.marking:
             shown = (json.dumps(side["metadata"], indent=1, sort_keys=True) for side in (yours, courses))
             merge.clashes.append(Clash(place, *shown))
     return cell | {"source": source}
 
 
-def _order(origin: Origin, yours: list[Cell], courses: list[Cell]) -> list[str]:
+def _order(origin: Origin, yours: list[Cell], courses: list[Cell], as_yours: bool = False) -> list[str]:
     """The course's, unless the instructor has moved cells. Any other cell stays after the one that it followed."""
     mine, theirs = [cell["id"] for cell in yours], _without_removed_exercises(origin, yours, courses)
     is_moved = [id for id in mine if id in origin.cells] != [id for id in origin.cells if id in mine]
-    order, others = (mine, theirs) if is_moved else (theirs, mine)
+    order, others = (mine, theirs) if is_moved or as_yours else (theirs, mine)
     # A new test or answer must not end up under an exercise of the instructor's.
     trailing = {cell["id"] for cell in courses if cell["id"] not in mine and _belongs_to_an_answer(cell)}
     place = 0

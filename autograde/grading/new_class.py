@@ -3,6 +3,7 @@
 import json
 import shutil
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from agentlib.languages import say, set_language
 from autograde import CourseError, files
 from autograde.authoring.pipeline import generate, graded_template
+from autograde.grading import release
 from autograde.grading.classroom import Classroom
 from autograde.grading.control import try_the_model_answers
 from autograde.grading.corrections import Clash, Merge, merged
@@ -41,6 +43,8 @@ class BroughtIn:
     added: list[str] = field(default_factory=list)
     corrected: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
+    withdrawn: list[str] = field(default_factory=list)
     held: dict[str, str] = field(default_factory=dict)
     clashes: dict[str, list[str]] = field(default_factory=dict)
 
@@ -50,6 +54,8 @@ def make_class(root: Path, solutions: Path, language: str) -> BroughtIn:
     record = classroom.records / "origins.json"
     origins = read_origins(record)
     former = read_origins(FORMAT_1) if lesson_ids(classroom.source) else {}
+    for lesson in lesson_ids(classroom.source):
+        brought.withdrawn += release.withdraw_strays(classroom, lesson)
     for lesson in lesson_ids(solutions):
         if (classroom.source / lesson).exists():
             origin = origins.get(lesson) or former.get(lesson) or Origin()
@@ -70,6 +76,9 @@ def make_class(root: Path, solutions: Path, language: str) -> BroughtIn:
             brought.added.append(lesson)
         origins[lesson] = origin_of(solutions / lesson)
         write_origins(record, origins)
+    for lesson in lesson_ids(classroom.source):
+        if choice := release.as_released(classroom, lesson):
+            brought.left_out += choice.notes(f"{classroom.source.name}/{lesson}")
     for path in sorted((classroom.root / "clashes").glob("*.diff")):
         lines = path.read_text(encoding="utf-8", errors="replace").splitlines()
         brought.clashes[path.stem] = [
@@ -129,7 +138,12 @@ def _correct(classroom: Classroom, course: Path, origin: Origin) -> bool:
         _note_clashes(classroom, course.name, merge.clashes)
         raise
     _note_clashes(classroom, course.name, merge.clashes)
-    return is_changed
+    return _as_taught(merge) != _as_taught(yours)
+
+
+def _as_taught(lesson: Merge) -> object:
+    """A raw cell's tags are no correction: they change nothing that students get, and no score."""
+    return [cell["source"] if cell["cell_type"] == "raw" else cell for cell in lesson.cells], lesson.files
 
 
 def _read(folder: Path) -> Merge:
@@ -156,7 +170,11 @@ def _replace(classroom: Classroom, folder: Path, merge: Merge, is_edited: bool) 
             (new / name).unlink()
         for name, text in merge.files.items():
             files.write_whole(new / name, text.encode("utf-8", "surrogateescape"))
-        if is_edited and (broken := set(_failing(classroom, new)) - set(_failing(classroom, folder))):
+        broken = set(_failing(classroom, new)) if is_edited else set()
+        # What the correction mends may be just what kept the lesson from being built.
+        with suppress(CourseError):
+            broken -= set(_failing(classroom, folder) if broken else [])
+        if broken:
             raise CourseError(
                 say(
                     f"직접 고친 내용과 합치면 모범 답안이 {', '.join(sorted(broken))} 테스트를 통과하지 못합니다. 고친 부분을 강좌의 새 판에 맞춘 뒤 다시 실행하세요.",

@@ -10,7 +10,6 @@ from typing import Any
 
 from packaging.utils import parse_wheel_filename
 
-from autograde.notebook.lesson import lesson_files
 from course import library
 from course.site.downloads import Downloads, digest
 
@@ -65,9 +64,9 @@ def _copy_pyodide(source: Path, folder: Path) -> None:
 
 
 def _sources(package: str, *unneeded: str) -> dict[str, bytes]:
-    root = library.PROJECT / package
-    paths = set(lesson_files(root)) - {path for name in unneeded for path in (root / name).rglob("*")}
-    return {path.relative_to(library.PROJECT).as_posix(): path.read_bytes() for path in paths}
+    skipped = tuple(f"{package}/{name}/" for name in unneeded)
+    content = library.packaged().items()
+    return {name: data for name, data in content if name.startswith(f"{package}/") and not name.startswith(skipped)}
 
 
 def _write_wheel(folder: Path, name: str, content: dict[str, bytes]) -> Path:
