@@ -39,8 +39,8 @@ class Choice:
 
 def choose(folder: Path, released: list[Cell]) -> Choice:
     """`released` are the cells as students get them, so what only a hidden test or a solution needs is not found."""
-    present = {_plain(path.relative_to(folder).as_posix()): path for path in lesson_files(folder)}
-    present.pop(_plain(f"{folder.name}.ipynb"), None)
+    present = {plain(path.relative_to(folder).as_posix()): path for path in lesson_files(folder)}
+    present.pop(plain(f"{folder.name}.ipynb"), None)
     wanted = ["checks.py", LIST, *COURSES_OWN.get(folder.name, []), *_listed(folder, list(present))]
     for cell in released:
         if cell["cell_type"] == "markdown":
@@ -63,10 +63,10 @@ def choose(folder: Path, released: list[Cell]) -> Choice:
 
 def links_in(markdown: str) -> list[str]:
     targets = ("".join(groups).partition("#")[0] for groups in LINK.findall(markdown))
-    return [_plain(unquote(target)) for target in targets]
+    return [plain(unquote(target)) for target in targets]
 
 
-def _plain(name: str) -> str:
+def plain(name: str) -> str:
     """macOS may store Hangul in another form than the one that is typed."""
     return posixpath.normpath(unicodedata.normalize("NFC", name.replace("\\", "/")))
 
@@ -86,9 +86,9 @@ def _listed(folder: Path, present: list[str]) -> Iterator[str]:
         text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else _encoding(path), "replace")
     for line in map(str.strip, text.removeprefix("\ufeff").splitlines()):
         if line and not line.startswith("#"):
-            entry = _plain(line)
+            entry = plain(line)
             found = [name for name in present if f"{name}/".startswith(f"{entry}/") or fnmatchcase(name, entry)]
-            if not found and entry != _plain(f"{folder.name}.ipynb"):
+            if not found and entry != plain(f"{folder.name}.ipynb"):
                 raise CourseError(
                     say(
                         f"{path}에 적힌 {line!r}에 해당하는 파일이 그 폴더에 없습니다. 그 줄을 고치거나 지우세요.",
@@ -120,6 +120,6 @@ def _imported(source: str, package: str, present: Iterable[str]) -> list[str]:
         elif isinstance(node, ast.ImportFrom):
             start = posixpath.join(package, *[".."] * (node.level - 1)) if node.level else ""
             module = posixpath.join(start, *(node.module or "").split("."))
-            modules += [_plain(posixpath.join(module, alias.name)) for alias in node.names]
+            modules += [plain(posixpath.join(module, alias.name)) for alias in node.names]
     steps = {step.as_posix() for module in modules for step in [Path(module), *Path(module).parents]}
     return [name for name in present if name.endswith(".py") and name[:-3].removesuffix("/__init__") in steps]

@@ -33,8 +33,7 @@ def with_additions(before: Seen, yours: str, courses: str) -> str | None:
         return None
     places = _counterparts(mine, theirs, known)
     added = [index for index, piece in enumerate(mine) if piece.key not in known and index not in places]
-    # Whoever moved a marker changed what is hidden.
-    if not added or any(_zone(mine, index) != _zone(theirs, place) for index, place in places.items()):
+    if not added or _may_have_moved_a_marker(before, yours, mine, theirs, places, added):
         return None
     rooms = [_room(index, mine, theirs, places, known) for index in added]
     lines, chosen = courses.splitlines(), [0]
@@ -96,6 +95,18 @@ def _zone(pieces: list[Piece], index: int) -> int:
     return sum(piece.is_marker for piece in pieces[:index])
 
 
+def _may_have_moved_a_marker(
+    before: Seen, yours: str, mine: list[Piece], theirs: list[Piece], places: dict[int, int], added: list[int]
+) -> bool:
+    """That changes what is hidden. Where the course replaced a statement, only the rest of the text can tell."""
+    if any(_zone(mine, index) != _zone(theirs, place) for index, place in places.items()):
+        return True
+    if len(places) + len(added) == len(mine) or not any(piece.is_marker for piece in mine):
+        return False
+    own = {line for index in added for line in range(mine[index - 1].end if index else 0, mine[index].end)}
+    return digest("\n".join(text for line, text in enumerate(yours.splitlines()) if line not in own)) != before.text
+
+
 def _counterparts(mine: list[Piece], theirs: list[Piece], known: list[str]) -> dict[int, int]:
     """Where each piece is in the course's version: the same one, or else the only new one that binds the same names."""
     places: dict[int, int] = {}
@@ -119,14 +130,16 @@ def _room(index: int, mine: list[Piece], theirs: list[Piece], places: dict[int, 
         if mine[other].is_marker or depends(text, mine[other].text) or depends(text, theirs[place].text):
             first, last = (max(first, place + 1), last) if other < index else (first, min(last, place))
     for place, piece in enumerate(theirs):
-        if place not in places.values() and depends(text, piece.text):
-            if _changed(text) & names.bound(piece.text) or names.bound(text) & _changed(piece.text):
-                return range(0)
-            # A new import or helper may be what the addition needs, in place of one that is gone.
-            is_needed = names.bound(piece.text) & _mentioned(text) - _bound_by([theirs[at] for at in places.values()])
-            first, last = (
-                (max(first, place + 1), last) if is_needed else (first, min(last, place) if place >= first else last)
-            )
+        bound = names.bound(piece.text)
+        if place in places.values() or not (_changed(text) & _mentioned(piece.text) or bound & _mentioned(text)):
+            continue
+        if _changed(text) & bound or names.bound(text) & _changed(piece.text):
+            return range(0)
+        # A new statement may give the addition a name that it had from one that is gone.
+        if bound & _mentioned(text) - _bound_by([theirs[kept] for kept in places.values()]):
+            first = max(first, place + 1)
+        elif place >= first:
+            last = min(last, place)
     return range(first, last + 1)
 
 

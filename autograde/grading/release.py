@@ -1,6 +1,5 @@
 """Keeps a class's release/ to what is for students. By itself, nbgrader copies all that stands beside a notebook."""
 
-import glob
 import shutil
 from contextlib import suppress
 from datetime import datetime
@@ -10,8 +9,8 @@ from typing import Any
 from nbgrader.api import Gradebook
 from nbgrader.utils import find_all_files
 
-from autograde import CourseError
-from autograde.authoring.for_students import Choice, choose
+from autograde import CourseError, files
+from autograde.authoring.for_students import Choice, choose, plain
 from autograde.authoring.leaks import leaks_in_file, leaks_in_lesson, refuse, secrets_in, secrets_of
 from autograde.authoring.pipeline import graded_template, lesson_for_students
 from autograde.grading.classroom import Classroom
@@ -48,9 +47,8 @@ def withdraw_strays(classroom: Classroom, lesson: str) -> list[str]:
     """Moves what an earlier Generate let through to replaced/release/, and returns the names."""
     if not (choice := as_released(classroom, lesson)):
         return []
-    source, released = classroom.source / lesson, classroom.release / lesson
-    given = {Path(f"{lesson}.ipynb"), *(path.relative_to(source) for path in choice.given.values())}
-    strays = [path for path in lesson_files(released) if path.relative_to(released) not in given]
+    released, given = classroom.release / lesson, {*choice.given, plain(f"{lesson}.ipynb")}
+    strays = [path for path in lesson_files(released) if plain(path.relative_to(released).as_posix()) not in given]
     names = [path.relative_to(classroom.release).as_posix() for path in strays]
     backups = classroom.root / "replaced" / "release" / f"{datetime.now():%Y-%m-%d_%H-%M-%S}"
     for path, name in zip(strays, names, strict=True):
@@ -65,16 +63,17 @@ def copy_only(converter: Any, choices: dict[str, Choice]) -> None:
     folders = converter.coursedir
 
     def copy_chosen_files(assignment: str, student: str) -> None:
-        ignored = folders.ignore
-        if assignment in choices:
-            source = Path(folders.format_path(folders.source_directory, student, assignment))
-            given = {path.resolve() for path in choices[assignment].given.values()}
-            unwanted = [path for path in source.absolute().rglob("*") if path.is_file() and path.resolve() not in given]
-            folders.ignore = [*ignored, *(glob.escape(str(path)) for path in unwanted)]
+        if assignment not in choices:
+            return copy_files(assignment, student)
+        ignored, folders.ignore = folders.ignore, ["*"]
         try:
             copy_files(assignment, student)
         finally:
             folders.ignore = ignored
+        target = Path(folders.format_path(folders.release_directory, student, assignment))
+        for name, path in choices[assignment].given.items():
+            if "/" in name or path.suffix != ".ipynb":  # nbgrader converts the others.
+                files.write_whole(target / name, path.read_bytes())
 
     def forget_stray_notebooks(assignment: str, student: str) -> None:
         """nbgrader refuses to drop one once the lesson has submissions, even if none is of that notebook."""
