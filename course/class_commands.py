@@ -150,12 +150,19 @@ def _range(lessons: list[str]) -> str:
 
     numbered = list(filter(is_numbered, lessons))
     others = ", ".join(lesson for lesson in lessons if lesson not in numbered)
-    through = numbered and say(
-        f"{numbered[-1]}까지 레슨 {len(numbered)}개가 들어 있습니다. 범위는 --through로 바꿉니다.",
-        f"It has {len(numbered)} lesson(s), through {numbered[-1]}. --through changes that.",
-    )
-    also = others and say(
-        f"요청한 과제도 들어 있습니다: {others}. --also none으로 뺍니다.",
-        f"As asked, it also has: {others}. --also none takes that out.",
-    )
-    return f"{through or ''} {also}".strip()
+    sentences = []
+    if numbered:
+        sentences.append(
+            say(
+                f"{numbered[-1]}까지 레슨 {len(numbered)}개가 들어 있습니다. 범위는 --through로 바꿉니다.",
+                f"It has {len(numbered)} lesson(s), through {numbered[-1]}. --through changes that.",
+            )
+        )
+    if others:
+        sentences.append(
+            say(
+                f"따로 요청한 과제가 들어 있습니다: {others}. --also none으로 뺍니다.",
+                f"As asked, it has: {others}. --also none takes that out.",
+            )
+        )
+    return " ".join(sentences)

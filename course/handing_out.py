@@ -86,7 +86,7 @@ def _not_asked_for(source: Path, lessons: list[str]) -> list[str]:
 
 
 def _as_installed(lessons: list[str]) -> tuple[dict[Path, bytes], list[str]]:
-    content, left_out = {}, []
+    content, left_out = dict[Path, bytes](), []
     for code in LANGUAGES:
         for lesson in lessons:
             notebook = notebook_path(library.edition(code), lesson)

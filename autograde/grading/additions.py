@@ -68,7 +68,7 @@ def _pieces(source: str) -> list[Piece]:
         return []
     pieces, start = [], 0
     for (_, text), node in zip(statements, ast.parse(source).body, strict=True):
-        end, own = node.end_lineno or 0, []
+        end, own = node.end_lineno or 0, list[str]()
         for number, line in enumerate(lines[start:end], start + 1):
             if number < node.lineno and (marker := MARKER.match(line)):
                 # A comment just above a marker is on the other side of it from its statement.
