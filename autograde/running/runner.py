@@ -59,8 +59,11 @@ class Runner:
         self.engine.close()
         self._scratch.close()
 
-    def run(self, steps: dict[int, Step], showing_answers: set[int]) -> Run:
-        """The steps in `showing_answers` are left out once an answer has looped: they would meet the same loop."""
+    def run(self, steps: dict[int, Step], showing_answers: set[int], trusted: bool = False) -> Run:
+        """The steps in `showing_answers` are left out once an answer has looped: they would meet the same loop.
+
+        A `trusted` notebook is not confined. The limits on time and memory still hold.
+        """
         run = Run()
         fatal: set[int] = set()
         # After a cell kills the process, a new one runs the notebook again without that cell.
