@@ -13,6 +13,7 @@ from nbconvert.exporters import HTMLExporter, NotebookExporter
 from nbgrader.api import Gradebook, MissingEntry
 from nbgrader.converters import NbGraderException
 from nbgrader.plugins import CsvExportPlugin
+from nbgrader.preprocessors import Execute
 
 from agentlib.languages import language, say, set_language
 from autograde import CourseError, files
@@ -32,6 +33,7 @@ from autograde.lms.directory import Directory
 from autograde.lms.roster import Student
 from autograde.notebook.lesson import lesson_ids, notebook_path
 from autograde.notebook.reading import read_saved
+from autograde.running.other_assignments import GuardedExecute
 from autograde.running.runner import Runner
 
 
@@ -75,6 +77,9 @@ class Autograde(NotebookExporter):
     """Grades a lesson as `course grade` does. nbgrader asks twice: for the submission, and for what that gave."""
 
     parent: Any
+
+    def register_preprocessor(self, preprocessor: Any, enabled: bool = False) -> Any:
+        return super().register_preprocessor(GuardedExecute if preprocessor is Execute else preprocessor, enabled)
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
         if not is_lesson(resources):

@@ -161,8 +161,8 @@ def make_parser() -> argparse.ArgumentParser:
         "--kernels",
         action="store_true",
         help=say(
-            "윈도우에서처럼 노트북마다 파이썬을 새로 띄웁니다. 느리고, 격리하지 않습니다",
-            "a fresh Python for each notebook, as on Windows: slower, and not confined",
+            "윈도우에서처럼 노트북마다 파이썬을 새로 띄웁니다. 느리고, 운영체제 대신 파이썬이 격리합니다",
+            "a fresh Python for each notebook, as on Windows: slower, and confined by Python, not by the system",
         ),
     )
     grade.add_argument(

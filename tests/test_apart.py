@@ -193,8 +193,7 @@ def test_the_lessons_names_keep_their_meaning_for_tests_and_the_students_for_ans
     assert room.outcomes(lesson)["scratch"] == ("graded", "13")
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="student code is confined on Linux only")
-def test_where_confinement_makes_the_engines_differ_the_note_says_so(room, lesson03):
+def test_a_process_pool_is_refused_on_every_engine_and_the_note_says_so(room, lesson03):
     notebook = lesson03.solved()
     before_the_answer(
         notebook,
@@ -203,7 +202,7 @@ def test_where_confinement_makes_the_engines_differ_the_note_says_so(room, lesso
     room.submit("pool", notebook)
     room.course("grade", "3")
     assert room.outcomes() == {"pool": ("review", str(LOST))} and "confinement" in room.rows()["pool"]["note"]
-    assert f"pool: {LOST} → {FULL}" in room.course("grade", "3", "--kernels")
+    assert "No score changed" in room.course("grade", "3", "--kernels") and "confinement" in room.rows()["pool"]["note"]
 
 
 @pytest.mark.parametrize("system", ["darwin", "win32"])

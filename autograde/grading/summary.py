@@ -80,7 +80,7 @@ def summary(ledger: Ledger, grading: Grading, settled: Settled, runner: Runner) 
         *lines,
         f"{lesson}: {tally or say('제출물 없음', 'no submissions')}.",
         say(f"성적표: {sheet}", f"The sheet is {sheet}."),
-        runner.describe_protections(),
+        *runner.describe_protections(),
         say(f"걸린 시간(초): {seconds}.", f"Seconds: {seconds}."),
     ]
 

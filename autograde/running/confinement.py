@@ -6,6 +6,7 @@ packages for them cover files only, or need a C library.
 
 import ctypes
 import functools
+import mimetypes
 import os
 import platform
 import site
@@ -23,7 +24,8 @@ SET_NO_NEW_PRIVS, SET_SECCOMP, SET_CHILD_SUBREAPER = 38, 22, 36
 
 SYSTEM = ["/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/usr/share"]
 SYSTEM += ["/etc/ld.so.cache", "/etc/localtime", "/etc/mime.types", "/etc/os-release", "/etc/ssl/certs"]
-SYSTEM += ["/etc/debian_version", "/dev/urandom", "/dev/zero"]
+SYSTEM += ["/etc/debian_version", "/dev/urandom", "/dev/zero", *map(str, mimetypes.knownfiles)]
+SYSTEM += ["/System/Library", "/var/db/timezone"]  # macOS
 
 # Refused: socket, connect, the kernel's key store, shared memory and io_uring, which can open sockets too.
 # Ignored: changes of mode, owner, times and attributes. Landlock does not cover them, and copying a file needs
@@ -52,7 +54,8 @@ libc = ctypes.CDLL(None, use_errno=True) if sys.platform == "linux" else None
 def readable_paths(private: list[Path]) -> list[Path]:
     """Python, its packages and the system's libraries, less any `private` folder that lies inside them."""
     package = Path(__file__).parents[1]
-    wanted = [*SYSTEM, *site.getsitepackages(), *(sysconfig.get_path(name) for name in ("stdlib", "scripts"))]
+    wanted = [*site.getsitepackages(), *(sysconfig.get_path(name) for name in ("stdlib", "scripts"))]
+    wanted += [str(Path(sys.base_prefix, "DLLs"))] if sys.platform == "win32" else SYSTEM
     wanted += [entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))]
     paths = [*map(Path, wanted), Path(sys.executable), Path(sys.prefix, "pyvenv.cfg"), Path(sys.base_prefix, "lib")]
     paths += [package, package.with_name("agentlib")]

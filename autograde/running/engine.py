@@ -32,7 +32,7 @@ class Channel(Protocol):
 class Engine(Protocol):
     name: str
 
-    def session(self, folder: Path) -> AbstractContextManager["Session"]: ...
+    def session(self, folder: Path, trusted: bool) -> AbstractContextManager["Session"]: ...
 
     def close(self) -> None: ...
 
@@ -44,11 +44,13 @@ class Lesson:
     public: Path
     modules: list[str]
     limits: Limits
+    private: list[str]
 
     def start(self, module: str, home: Path, settings: dict[str, Any], **options: Any) -> subprocess.Popen[bytes]:
         """A new Python that calls `main` in autograde.running.<module>."""
         packages = str(Path(__file__).parents[2])
         settings = {"public": str(self.public), "modules": self.modules, "limits": asdict(self.limits), **settings}
+        settings["private"] = self.private
         program = (
             f"import json, sys; sys.path.append({packages!a}); from autograde.running.{module} import main; "
             "sys.path.pop(); main(**json.loads(sys.argv.pop()))"

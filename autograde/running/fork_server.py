@@ -19,13 +19,11 @@ from autograde.running.watch import kill_descendants
 from autograde.running.worker import Worker
 
 
-def main(controls: list[int], private: list[str], **settings: Any) -> None:
+def main(controls: list[int], **settings: Any) -> None:
     gc.disable()
     worker = Worker(**settings)
     worker.warm_up()
     worker.proctor.interpreter.rest()
-    # checks.py finds its data through `__file__`, which is in the public folder.
-    readable = [*confinement.readable_paths([Path(path) for path in private]), Path(settings["public"])]
     confinement.system_call_filter()
     # Objects that the collector never visits stay shared with each fork.
     gc.collect()
@@ -35,7 +33,7 @@ def main(controls: list[int], private: list[str], **settings: Any) -> None:
         if os.fork() == 0:
             for other in set(controls) - {control}:
                 os.close(other)
-            _keep(socket.socket(fileno=control), worker, readable)
+            _keep(socket.socket(fileno=control), worker)
     for control in controls:
         os.close(control)
     with suppress(ChildProcessError):
@@ -44,7 +42,7 @@ def main(controls: list[int], private: list[str], **settings: Any) -> None:
     os._exit(0)
 
 
-def _keep(control: socket.socket, worker: Worker, readable: list[Path]) -> NoReturn:
+def _keep(control: socket.socket, worker: Worker) -> NoReturn:
     """Fork one child at a time, and clear up after it. If the grader dies, `control` closes and this ends."""
     adopts = confinement.adopt_orphans()
     with suppress(OSError):
@@ -53,7 +51,7 @@ def _keep(control: socket.socket, worker: Worker, readable: list[Path]) -> NoRet
             if child == 0:
                 try:
                     control.close()
-                    _serve(socket.socket(fileno=channels[0]), worker, readable, adopts)
+                    _serve(socket.socket(fileno=channels[0]), worker, adopts)
                 finally:
                     os._exit(0)
             os.close(channels[0])
@@ -76,7 +74,7 @@ def _clear_up(child: int) -> None:
                 kill_descendants(os.getpid())
 
 
-def _serve(channel: socket.socket, worker: Worker, readable: list[Path], adopts: bool) -> None:
+def _serve(channel: socket.socket, worker: Worker, adopts: bool) -> None:
     os.setsid()
     confinement.adopt_orphans()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
@@ -87,6 +85,11 @@ def _serve(channel: socket.socket, worker: Worker, readable: list[Path], adopts:
         while True:
             yield unpack(stream)
 
-    folder = Path(str(unpack(stream)))
-    protections = worker.move_into(folder) + confinement.confine(folder, readable)
+    name, trusted = next(requests())
+    folder = Path(name)
+    protections = worker.move_into(folder)
+    if not trusted:
+        protections += confinement.confine(folder, worker.readable)
+        if not {"reading", "writing", "network"} <= set(protections):
+            protections += worker.guard(folder)
     worker.serve(requests(), channel.sendall, [*protections, "strays"] if adopts else protections)

@@ -17,8 +17,8 @@ from autograde.running.watch import POLL_SECONDS
 class Forks:
     name = "forks"
 
-    def __init__(self, lesson: Lesson, jobs: int, private: list[Path]) -> None:
-        self._lesson, self._private = lesson, [str(path.resolve()) for path in private]
+    def __init__(self, lesson: Lesson, jobs: int) -> None:
+        self._lesson = lesson
         self._servers: list[subprocess.Popen[bytes]] = []
         self._controls: list[socket.socket] = []
         self._idle: queue.SimpleQueue[socket.socket] = queue.SimpleQueue()
@@ -31,7 +31,7 @@ class Forks:
             self._lesson.start(
                 "fork_server",
                 self._lesson.public.parent,
-                {"controls": theirs, "private": self._private},
+                {"controls": theirs},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 pass_fds=theirs,
@@ -43,7 +43,7 @@ class Forks:
             self._idle.put(near)
 
     @contextmanager
-    def session(self, folder: Path) -> Iterator[Session]:
+    def session(self, folder: Path, trusted: bool) -> Iterator[Session]:
         control = self._idle.get()
         near, far = socket.socketpair()
         session = None
@@ -51,7 +51,7 @@ class Forks:
             with far:
                 socket.send_fds(control, [b"."], [far.fileno()])
             channel = _Socket(near)
-            channel.send(pack(str(folder)))
+            channel.send(pack((str(folder), trusted)))
             session = Session(channel, self._lesson.limits)
             yield session
         finally:

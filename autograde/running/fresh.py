@@ -20,9 +20,11 @@ class Fresh:
         self._lesson = lesson
 
     @contextmanager
-    def session(self, folder: Path) -> Iterator[Session]:
+    def session(self, folder: Path, trusted: bool) -> Iterator[Session]:
         pipe = subprocess.PIPE
-        process = self._lesson.start("fresh_process", folder, {}, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+        process = self._lesson.start(
+            "fresh_process", folder, {"trusted": trusted}, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+        )
         channel = _Pipes(process)
         try:
             yield Session(channel, self._lesson.limits)

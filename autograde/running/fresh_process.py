@@ -13,7 +13,7 @@ from autograde.running.messages import unpack
 from autograde.running.worker import Worker
 
 
-def main(**settings: Any) -> None:
+def main(trusted: bool, **settings: Any) -> None:
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     for descriptor in (0, 1):
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
@@ -31,7 +31,10 @@ def main(**settings: Any) -> None:
         outgoing.flush()
 
     try:
-        worker.serve(iter(requests.get, None), send, worker.move_into(Path.cwd()))
+        protections = worker.move_into(Path.cwd())
+        if not trusted:
+            protections += worker.guard(Path.cwd())
+        worker.serve(iter(requests.get, None), send, protections)
     finally:
         os._exit(0)
 

@@ -6,6 +6,8 @@ import subprocess
 from types import ModuleType
 from typing import Any
 
+from autograde.running.guard.refusal import unraised
+
 
 def may_be_ipython(source: str) -> bool:
     """A magic, a shell command, a `?`, a pasted prompt, an indented cell, or one line such as `pip install x`."""
@@ -22,7 +24,16 @@ def shell_for(module: ModuleType) -> Any:
         def system(self, cmd: str) -> None:
             """`!ls`, through a pipe: IPython's own way needs a terminal device, which confinement refuses."""
             command = self.var_expand(cmd, depth=1)
-            with subprocess.Popen(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+            try:
+                process = subprocess.Popen(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+            except PermissionError as refusal:
+                # A command that fails does not end its cell. pip has no index here, so it would have done nothing.
+                print(refusal)
+                if not re.search(r"\bpip3? install\b", command):
+                    unraised.append(refusal)
+                self.user_ns["_exit_code"] = 126
+                return
+            with process:
                 assert process.stdout
                 print(process.stdout.read(100_000).decode("utf-8", "replace"), end="")
             self.user_ns["_exit_code"] = process.returncode

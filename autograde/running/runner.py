@@ -41,7 +41,8 @@ class Runner:
         modules = _modules_imported(lesson_folder)
         self.limits, self.jobs = limits, jobs
         self.cancelled = threading.Event()
-        self.protections: list[str] = []
+        self.protections: list[str] | None = None
+        self._has_trusted = False
         with ExitStack() as stack:
             self._public = stack.enter_context(_scratch_folder()) / "public"
             _require_room(self._public.parent)
@@ -49,7 +50,8 @@ class Runner:
                 lesson_folder, self._public, ignore=shutil.ignore_patterns("*.ipynb", "__pycache__", ".*", "output")
             )
             self._files = [path.relative_to(self._public) for path in sorted(self._public.rglob("*"))]
-            self.engine = _engine(Lesson(self._public, modules, limits), jobs, fresh, [lesson_folder, *private])
+            secrets = [str(path.resolve()) for path in (lesson_folder, *private)]
+            self.engine = _engine(Lesson(self._public, modules, limits, secrets), jobs, fresh)
             self._scratch = stack.pop_all()
 
     def __enter__(self) -> "Runner":
@@ -74,7 +76,7 @@ class Runner:
                 break
             done = {index for index in run.replies if steps[index].role == "test"}
             todo = {index: step for index, step in steps.items() if index not in fatal | done}
-            with self._session() as session:
+            with self._session(trusted) as session:
                 fatal |= self._attempt(session, todo, showing_answers, run)
         if any(reply.lack and reply.lack[0] == "disk" for reply in run.replies.values()):
             _require_room(self._public)
@@ -98,7 +100,7 @@ class Runner:
         return set()
 
     @contextmanager
-    def _session(self) -> Iterator[Session]:
+    def _session(self, trusted: bool) -> Iterator[Session]:
         with _scratch_folder(self._public.parent) as folder, ExitStack() as stack:
             _require_room(folder)
             for path in self._files:
@@ -107,7 +109,7 @@ class Runner:
                 else:
                     shutil.copyfile(self._public / path, folder / path)
             try:
-                session = stack.enter_context(self.engine.session(folder))
+                session = stack.enter_context(self.engine.session(folder, trusted))
             except (OSError, ValueError) as error:
                 raise CourseError(
                     say(
@@ -115,27 +117,48 @@ class Runner:
                         f"Python could not be started for this lesson ({error}). See that the computer has memory to spare, and try again.",
                     )
                 ) from error
-            self.protections = session.hello.protections
+            if trusted:
+                self._has_trusted = True
+            else:
+                self.protections = session.hello.protections
             yield session
 
-    def describe_protections(self) -> str:
-        off = ", ".join(say(*text) for name, text in PROTECTIONS.items() if name not in self.protections)
-        if not off:
-            return say("보호 장치가 모두 켜져 있었습니다.", "All protections were on.")
-        return say(
-            f"여기서는 쓸 수 없는 보호 장치: {off}. 리눅스 6.12 이상에서 채점하면 모두 켜집니다.",
-            f"Protections MISSING here: {off}. Grade on Linux 6.12 or newer to have them all.",
+    def describe_protections(self) -> list[str]:
+        sentences = [] if self.protections is None else _in_words(self.protections)
+        if self._has_trusted:
+            sentences.append(
+                say("신뢰한다고 지정한 노트북은 격리하지 않았습니다.", "Notebooks that you trust ran unconfined.")
+            )
+        return sentences
+
+
+def _in_words(protections: list[str]) -> list[str]:
+    sentences = []
+    if "by Python" in protections:
+        sentences.append(
+            say(
+                "학생 코드는 파이썬이 격리했습니다. 실수와 가벼운 시도는 막지만, 작정한 공격은 막지 못합니다.",
+                "Python confined the students' code, which stops accidents and casual tries, not a determined attacker.",
+            )
         )
+    if off := ", ".join(say(*text) for name, text in PROTECTIONS.items() if name not in protections):
+        sentences.append(
+            say(
+                f"여기서는 쓸 수 없는 보호 장치: {off}. 리눅스 6.12 이상에서 `--kernels` 없이 채점하면 모두 켜집니다.",
+                f"Protections MISSING here: {off}. Grade on Linux 6.12 or newer, without `--kernels`, to have them all.",
+            )
+        )
+    return sentences or [say("보호 장치가 모두 켜져 있었습니다.", "All protections were on.")]
 
 
-def _engine(lesson: Lesson, jobs: int, fresh: bool, private: list[Path]) -> Engine:
+def _engine(lesson: Lesson, jobs: int, fresh: bool) -> Engine:
     if fresh or sys.platform != "linux":
         from autograde.running.fresh import Fresh
 
         return Fresh(lesson)
     from autograde.running.forks import Forks
 
-    return Forks(lesson, jobs, private)
+    return Forks(lesson, jobs)
 
 
 def _modules_imported(folder: Path) -> list[str]:

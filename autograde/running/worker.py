@@ -13,6 +13,10 @@ from pathlib import Path
 from typing import Any
 
 import agentlib
+from autograde.running import guard
+from autograde.running.confinement import readable_paths
+from autograde.running.guard.refusal import unraised
+from autograde.running.lacks import lack_behind
 from autograde.running.limits import Limits
 from autograde.running.messages import Hello, Reply, Step
 from autograde.running.proctor import Proctor
@@ -23,7 +27,7 @@ A_CHECK = """(lambda checking: checking.check("", "")(
 
 
 class Worker:
-    def __init__(self, public: str, modules: list[str], limits: dict[str, Any]) -> None:
+    def __init__(self, public: str, modules: list[str], limits: dict[str, Any], private: list[str]) -> None:
         self.limits, self.problem = Limits(**limits), ""
         sys.path.insert(0, public)
         try:
@@ -31,6 +35,8 @@ class Worker:
         except Exception as error:
             self.problem = f"{type(error).__name__}: {error}"[:300]
         sys.path[0] = ""
+        # checks.py finds its data through `__file__`, which is in the public folder.
+        self.readable = [*readable_paths([Path(path) for path in private]), Path(public)]
         self.proctor = Proctor()
 
     def warm_up(self) -> None:
@@ -63,6 +69,11 @@ class Worker:
                 resource.setrlimit(kind, (int(megabytes * 2**20),) * 2)
         return ["file size"]
 
+    def guard(self, folder: Path) -> list[str]:
+        """Where the system cannot confine this process, Python does. Returns the protections that took hold."""
+        guard.install(folder, self.readable)
+        return [*guard.PROTECTIONS, "by Python"]
+
     def serve(self, requests: Iterable[Any], send: Callable[[bytes], object], protections: list[str]) -> None:
         me = os.getpid()
         send(_as_line(Hello(me, protections, self.problem)))
@@ -70,6 +81,9 @@ class Worker:
             reply = self.proctor.run(Step(*request))
             if os.getpid() != me:  # The cell called os.fork().
                 return
+            if unraised:
+                reply.lack = reply.lack or lack_behind(unraised[0])
+                unraised.clear()
             send(_as_line(reply))
 
 
