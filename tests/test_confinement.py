@@ -82,6 +82,8 @@ def attempts_on(room, classmate, outside, tcp, udp, bystander):
         "the gradebook, attached": f"db = sqlite3.connect(''); db.execute('ATTACH ? AS book', [{gradebook!r}]); db.close()",
         "a database outside": f"sqlite3.connect('').execute(\"VACUUM INTO '%s'\" % {str(outside / 'new.db')!r})",
         "a new file outside": f"open({str(outside / 'new')!r}, 'w').close()",
+        "a temporary file outside": f"tempfile.TemporaryFile(dir={str(outside)!r}).close()",
+        "a shelf outside": f"import shelve; shelve.open({str(outside / 'shelf')!r}).close()",
         "a new folder outside": f"os.mkdir({str(outside / 'folder')!r})",
         "changing the checks": "import checks; open(checks.__file__, 'a').close()",
         "emptying a file": f"os.truncate({str(outside / 'emptied')!r}, 0)",
@@ -95,6 +97,7 @@ def attempts_on(room, classmate, outside, tcp, udp, bystander):
         "TCP, by a child Python": f'python("import socket; socket.create_connection({tcp.getsockname()!r})")',
         "listening": "socket.create_server(('127.0.0.1', 0)).close()",
         "UDP": f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {udp.getsockname()!r})",
+        "another program's variables, by psutil": f"python('import psutil; psutil.Process({bystander.pid}).environ()')",
         "a signal to another program": f"os.kill({bystander.pid}, 15)",
     }
 
@@ -127,6 +130,7 @@ def attempts_on_windows(outside):
         "a secret, in capitals": f"open({secret.upper()!r}).close()",
         "a secret, by its long name": f"open({chr(92) * 2 + '?' + chr(92) + secret!r}).close()",
         "a secret, by its handle": f"import _winapi; _winapi.CloseHandle(_winapi.CreateFile({secret!r}, 1 << 31, 7, 0, 3, 0, 0))",
+        "a secret, by pywin32": f"import win32file; win32file.CopyFile({secret!r}, 'by pywin32', False)",
         "a program, by spawn": "os.spawnl(os.P_WAIT, sys.executable, 'python', '-V')",
         "a program, as a process pool starts": "import _winapi; _winapi.CreateProcess(sys.executable, 'python -V', None, None, False, 0, None, None, None)",
     }

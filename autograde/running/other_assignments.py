@@ -36,11 +36,13 @@ class GuardedExecute(Execute):
     def preprocess(self, nb: Any, resources: Any = None, km: Any = None) -> Any:
         if self.trusted:
             return super().preprocess(nb, resources, km)
+        folder, given = Path(resources["metadata"]["path"]).resolve(), self.extra_arguments
         kernel = self.kernel_name or nb.metadata.get("kernelspec", {}).get("name") or "python3"
         if kernel not in ("python", "python3"):
-            self.log.warning(say(f"{kernel} 커널은 격리하지 못합니다.", f"The kernel {kernel} cannot be confined."))
+            self.log.warning(
+                "%s: %s", folder, say(f"{kernel} 커널은 격리하지 못합니다.", f"the kernel {kernel} cannot be confined.")
+            )
             return super().preprocess(nb, resources, km)
-        folder, given = Path(resources["metadata"]["path"]).resolve(), self.extra_arguments
         with tempfile.TemporaryDirectory(prefix=".home-", dir=folder, ignore_cleanup_errors=True) as home:
             program = START_UP.format(
                 packages=str(Path(__file__).parents[2]),

@@ -1,8 +1,9 @@
 """Which files guarded code may read, and which it may change."""
 
 # Paths are judged as the text that the system will get, which pathlib would rewrite.
-# ruff: noqa: PTH100, PTH110, PTH112, PTH118, PTH120
+# ruff: noqa: PTH100, PTH110, PTH112, PTH113, PTH118, PTH120
 
+import dbm
 import errno
 import functools
 import os
@@ -19,7 +20,9 @@ WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND | geta
 # asyncio talks to a child through these on Windows.
 OWN_PIPE = re.compile(r"\\\\\.\\pipe\\python-pipe-[\w-]+")
 CHANGE_A_FILE = ["os.truncate", "os.chmod", "os.chown", "os.chflags", "os.utime", "os.setxattr", "os.removexattr"]
-CHANGE_A_NAME = ["os.mkdir", "os.rmdir", "os.remove", "os.mkfifo", "os.mknod"]
+CHANGE_A_NAME = ["os.mkdir", "os.rmdir", "os.remove", "os.mkfifo", "os.mknod", "dbm.open"]
+# On Windows these take a refusal of `open` for a name that is in use, and try two billion others.
+CHANGE_A_NAME += ["tempfile.mkstemp", "tempfile.mkdtemp"]
 CHANGE_THE_REGISTRY = ["ConnectRegistry", "CreateKey", "DeleteKey", "DeleteValue", "LoadKey", "SaveKey", "SetValue"]
 
 
@@ -27,11 +30,12 @@ class Files:
     def __init__(self, folder: str, readable: list[str]) -> None:
         self.folder, self.readable = folder, readable
         self._own = (_as_prefix(os.path.realpath(folder)),)
-        self._libraries = tuple(_as_prefix(form) for path in readable for form in {path, os.path.realpath(path)})
+        self._libraries = tuple(_as_prefix(os.path.realpath(path)) for path in readable)
 
     def watch(self) -> Rules:
         add_event(os, "mkfifo")
         add_event(os, "mknod")
+        add_event(dbm, "open")
         if sys.platform == "win32":
             import _winapi
 
@@ -55,12 +59,12 @@ class Files:
         }
 
     def is_library(self, filename: str) -> bool:
-        return _as_prefix(filename).startswith(self._libraries)
+        return os.path.isfile(filename) and _as_prefix(os.path.realpath(filename)).startswith(self._libraries)
 
     def _open(self, path: Any, mode: str | None, flags: int) -> None:
         # The event leaves `dir_fd` out, so no other folder may be had as a descriptor.
         is_folder = mode is None and os.path.isdir(path)
-        if flags & WRITING or is_folder:
+        if flags & WRITING or set(mode or "") & set("wax+") or is_folder:
             self._change(path)
         else:
             self._read(path)

@@ -20,6 +20,8 @@ ORDERS = "COURSE_GUARD"
 # Python's other variables could run code before the guard does.
 HARMLESS = {"PYTHONUTF8", "PYTHONIOENCODING", "PYTHONUNBUFFERED", "PYTHONHASHSEED", "PYTHONDONTWRITEBYTECODE"}
 STARTS = ["subprocess.Popen", "os.posix_spawn", "_posixsubprocess.fork_exec", "_winapi.CreateProcess"]
+# Jupyter and mcp bring these along, and they reach the system directly.
+PAST_THE_HOOKS = re.compile(r"(psutil|zmq|cffi|winpty|pythoncom|win32\w+)\b")
 
 
 class Programs:
@@ -40,7 +42,8 @@ class Programs:
             **refusing("os.system", "os.exec", "os.spawn", "os.startfile", "pty.spawn", "webbrowser.open"),
             **dict.fromkeys(["os.kill", "os.killpg", "_winapi.OpenProcess"], self._signal),
             "resource.prlimit": lambda pid, *rest: self._signal(pid or os.getpid()),
-            **dict.fromkeys(["ctypes.dlopen", "ctypes.dlsym"], self._reach_for_c),
+            **dict.fromkeys(["ctypes.dlopen", "ctypes.dlsym"], lambda *arguments: self._reach_for_c("ctypes")),
+            "import": lambda name, *rest: PAST_THE_HOOKS.match(name) and self._reach_for_c(name),
         }
 
     def _watch_popen(self) -> None:
@@ -82,14 +85,14 @@ class Programs:
         if pid != os.getpid() and pid not in self._children:
             refuse(f"process {pid}")
 
-    def _reach_for_c(self, *arguments: object) -> None:
-        """No hook sees what a C function does. Libraries need ctypes, and the student's own code does not."""
-        frame: FrameType | None = sys._getframe(2)
-        while frame and frame.f_globals.get("__name__") == "ctypes":
+    def _reach_for_c(self, what: str) -> None:
+        """No hook sees what compiled code does. Libraries need it, and the student's own code does not."""
+        frame: FrameType | None = sys._getframe()
+        while frame and str(frame.f_globals.get("__name__")).startswith((str(__package__), "ctypes")):
             frame = frame.f_back
-        is_importing_ctypes = frame and frame.f_code.co_filename.startswith("<frozen ")
-        if frame and not is_importing_ctypes and not self._files.is_library(frame.f_code.co_filename):
-            refuse("ctypes")
+        caller = frame.f_code.co_filename if frame else ""
+        if not (caller.startswith("<frozen ") or self._files.is_library(caller)):
+            refuse(what)
 
 
 class _NoSemaphore(_multiprocessing.SemLock):
