@@ -70,6 +70,9 @@ class Files:
             self._read(path)
 
     def _read(self, path: Any) -> None:
+        # Most reads are imports, and following links is slow on Windows. Guarded code can put none in a library.
+        if isinstance(path, str) and os.pardir not in path and _as_prefix(path).startswith(self._libraries):
+            return
         self._require(path, self._own + self._libraries, must_exist=True)
 
     def _change(self, path: Any, *rest: object) -> None:
