@@ -24,7 +24,7 @@ SET_NO_NEW_PRIVS, SET_SECCOMP, SET_CHILD_SUBREAPER = 38, 22, 36
 
 SYSTEM = ["/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/usr/share"]
 SYSTEM += ["/etc/ld.so.cache", "/etc/localtime", "/etc/mime.types", "/etc/os-release", "/etc/ssl/certs"]
-SYSTEM += ["/etc/debian_version", "/dev/urandom", "/dev/zero", *map(str, mimetypes.knownfiles)]
+SYSTEM += ["/etc/debian_version", "/dev/urandom", "/dev/zero"]
 SYSTEM += ["/System/Library", "/var/db/timezone"]  # macOS
 
 # Refused: socket, connect, the kernel's key store, shared memory and io_uring, which can open sockets too.
@@ -56,6 +56,7 @@ def readable_paths(private: list[Path]) -> list[Path]:
     package = Path(__file__).parents[1]
     wanted = [*site.getsitepackages(), *(sysconfig.get_path(name) for name in ("stdlib", "scripts"))]
     wanted += [str(Path(sys.base_prefix, "DLLs"))] if sys.platform == "win32" else SYSTEM
+    wanted += map(str, mimetypes.knownfiles)
     wanted += [entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))]
     paths = [*map(Path, wanted), Path(sys.executable), Path(sys.prefix, "pyvenv.cfg"), Path(sys.base_prefix, "lib")]
     paths += [package, package.with_name("agentlib")]
