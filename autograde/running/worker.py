@@ -13,9 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import agentlib
-from autograde.running import guard
 from autograde.running.confinement import readable_paths
-from autograde.running.guard.refusal import unraised
 from autograde.running.lacks import lack_behind
 from autograde.running.limits import Limits
 from autograde.running.messages import Hello, Reply, Step
@@ -29,6 +27,7 @@ A_CHECK = """(lambda checking: checking.check("", "")(
 class Worker:
     def __init__(self, public: str, modules: list[str], limits: dict[str, Any], private: list[str]) -> None:
         self.limits, self.problem = Limits(**limits), ""
+        self._unraised: list[OSError] = []
         sys.path.insert(0, public)
         try:
             _import_the_lesson(Path(public), modules)
@@ -71,6 +70,9 @@ class Worker:
 
     def guard(self, folder: Path) -> list[str]:
         """Where the system cannot confine this process, Python does. Returns the protections that took hold."""
+        from autograde.running import guard
+
+        self._unraised = guard.refusal.unraised
         guard.install(folder, self.readable)
         return [*guard.PROTECTIONS, "by Python"]
 
@@ -81,9 +83,9 @@ class Worker:
             reply = self.proctor.run(Step(*request))
             if os.getpid() != me:  # The cell called os.fork().
                 return
-            if unraised:
-                reply.lack = reply.lack or lack_behind(unraised[0])
-                unraised.clear()
+            if self._unraised:
+                reply.lack = reply.lack or lack_behind(self._unraised[0])
+                self._unraised.clear()
             send(_as_line(reply))
 
 

@@ -43,7 +43,7 @@ class Programs:
             **dict.fromkeys(["os.kill", "os.killpg", "_winapi.OpenProcess"], self._signal),
             "resource.prlimit": lambda pid, *rest: self._signal(pid or os.getpid()),
             **dict.fromkeys(["ctypes.dlopen", "ctypes.dlsym"], lambda *arguments: self._reach_for_c("ctypes")),
-            "import": lambda name, *rest: PAST_THE_HOOKS.match(name) and self._reach_for_c(name),
+            "import": lambda name, *rest: self._reach_for_c(name) if PAST_THE_HOOKS.match(name) else None,
         }
 
     def _watch_popen(self) -> None:
