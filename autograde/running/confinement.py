@@ -6,7 +6,6 @@ packages for them cover files only, or need a C library.
 
 import ctypes
 import functools
-import mimetypes
 import os
 import platform
 import site
@@ -56,7 +55,6 @@ def readable_paths(private: list[Path]) -> list[Path]:
     package = Path(__file__).parents[1]
     wanted = [*site.getsitepackages(), *(sysconfig.get_path(name) for name in ("stdlib", "scripts"))]
     wanted += [str(Path(sys.base_prefix, "DLLs"))] if sys.platform == "win32" else SYSTEM
-    wanted += map(str, mimetypes.knownfiles)
     wanted += [entry for entry in sys.path if entry.endswith(("site-packages", "dist-packages"))]
     paths = [*map(Path, wanted), Path(sys.executable), Path(sys.prefix, "pyvenv.cfg"), Path(sys.base_prefix, "lib")]
     paths += [package, package.with_name("agentlib")]

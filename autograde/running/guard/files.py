@@ -5,6 +5,7 @@
 
 import dbm
 import errno
+import mimetypes
 import functools
 import os
 import re
@@ -41,6 +42,8 @@ class Files:
 
             add_event(_winapi, "CopyFile2")
         self._watch_attached_databases()
+        # It fails on a table that is there and cannot be read, such as Apache's on macOS. It has one built in.
+        mimetypes.knownfiles.clear()
         return {
             "open": self._open,
             "os.listdir": self._read,
