@@ -5,8 +5,8 @@
 
 import dbm
 import errno
-import mimetypes
 import functools
+import mimetypes
 import os
 import re
 import sqlite3
