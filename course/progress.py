@@ -60,15 +60,15 @@ def progress_of(work: Work, lessons: list[str]) -> dict[str, Progress]:
 
 
 def run_checks(template: Template, layout: Layout) -> Progress:
-    blank = {name for name in template.tests if name in layout.found and is_blank(layout.found[name], name, template)}
+    has_work = any(cell["cell_type"] == "code" and not is_blank(cell, id, template) for id, cell in layout.written)
     progress = Progress({})
     # With nothing but the starters, no Python need be started.
-    if blank != template.tests.keys() or any(layout.own.values()):
+    if has_work:
         from autograde.running.examining import examine
 
         with _runner(library.edition(template.language) / template.lesson) as runner:
             found = examine(layout, template, runner)
-        progress.verdicts, progress.obstacles = found.verdicts, found.obstacles
+        progress.verdicts, progress.obstacles = found.verdicts, found.doubts + found.obstacles
     progress.states = _states(template, layout, {test: verdict.outcome for test, verdict in progress.verdicts.items()})
     return progress
 
@@ -162,7 +162,7 @@ def _key(template: Template, saved: Saved) -> str:
 @functools.cache
 def agentlib_digest() -> bytes:
     """Its data too, and the code that runs the checks."""
-    folders = [Path(agentlib.__file__).parent, Path(files.__file__).with_name("running")]
+    folders = [Path(agentlib.__file__).parent, *map(Path(files.__file__).with_name, ["notebook", "running"])]
     paths = sorted(path for folder in folders for path in folder.rglob("*") if path.suffix in (".py", ".toml", ".csv"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).digest()
 

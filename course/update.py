@@ -13,14 +13,18 @@ from autograde.notebook.cells import (
     COURSE_PREFIX,
     LANGUAGE_LINE,
     Cell,
+    code_cell,
     grade_id,
     has_tag,
     is_answer,
     is_as_released,
+    is_test,
     notebook_of,
 )
 from autograde.notebook.lesson import lesson_files
+from autograde.notebook.names import tree_of
 from autograde.notebook.reading import TooLarge, Unreadable, read_saved
+from autograde.notebook.reliance import Reliance
 from autograde.notebook.repair import Layout, is_blank, lay_out
 from autograde.notebook.template import Template
 from course import library, trust
@@ -106,39 +110,63 @@ def _merged(path: Path, fresh: Path, template: Template) -> tuple[bytes | None, 
 
 
 def merge(layout: Layout, template: Template) -> tuple[list[Cell], list[str]]:
+    """Whatever ran from top to bottom still does."""
     notes = [say(*note) for note in layout.doubts]
-    cells = _own_cells(layout.own[""], notes)
-    for course_cell in template.cells:
-        course_id = course_cell["id"]
-        theirs = layout.found.get(course_id)
+    reliance = Reliance(layout, template)
+    cells = _own_cells(layout.own[""], reliance, notes)
+    for course_id in reliance.order:
+        course_cell, theirs = template.by_id[course_id], layout.found.get(course_id)
         if theirs is None:
-            cells.append(course_cell)
-            if grade_id(course_cell):
-                notes.append(
-                    say(f"{course_id}: 없던 셀을 넣었습니다", f"{course_id}: this cell was not there, and is now")
-                )
+            cells += _put_back(course_cell, cells, reliance, notes)
+        elif is_answer(course_cell) and not theirs["source"].strip() and reliance.is_answered_elsewhere(course_id):
+            cells.append({**course_cell, "source": ""})
         elif is_blank(theirs, course_id, template):
+            cells += [_as_own(theirs)] if reliance.needs_the_old(theirs) else []
             cells.append(_with_results(course_cell, theirs))
         elif is_answer(course_cell) or has_tag(course_cell, "yours") or has_tag(course_cell, "hand-in"):
             cells.append(_with_results({**course_cell, "source": theirs["source"]}, theirs))
         else:
-            cells += [course_cell, _set_aside(theirs, runs=not grade_id(course_cell) and _is_experiment(theirs))]
+            cells += _restored(course_cell, theirs, template.language)
             notes.append(
                 say(
-                    f"{course_id}: 셀을 복구하고, 고쳐 쓴 내용은 바로 아래에 두었습니다",
-                    f"{course_id}: restored, with your version kept just below it",
+                    f"{course_id}: 셀을 복구하고, 고쳐 쓴 내용은 바로 옆에 두었습니다",
+                    f"{course_id}: restored, with your version kept next to it",
                 )
             )
-        cells += [_set_aside(copy, runs=False) for key, copy in layout.replaced_copies if key == course_id]
-        cells += _own_cells(layout.own[course_id], notes)
+        cells += [_fenced(copy) for key, copy in layout.replaced_copies if key == course_id]
+        cells += _own_cells(layout.own[course_id], reliance, notes)
+    if reliance.order != list(template.by_id):
+        notes.append(
+            say(
+                "코드가 지금의 셀 순서에 기대고 있어서 순서는 그대로 두었습니다",
+                "the cells stay in your order, since your code relies on it",
+            )
+        )
     return _with_unique_ids(cells, template), notes
 
 
-def _own_cells(cells: list[Cell], notes: list[str]) -> list[Cell]:
+def _put_back(course_cell: Cell, above: list[Cell], reliance: Reliance, notes: list[str]) -> list[Cell]:
+    course_id = course_cell["id"]
+    if is_answer(course_cell) and reliance.is_answered_elsewhere(course_id):
+        course_cell = {**course_cell, "source": ""}
+    elif not is_answer(course_cell) and not is_test(course_cell) and reliance.would_undo(course_cell, above):
+        notes.append(
+            say(
+                f"{course_id}: 이 셀은 코드에서 쓰는 이름을 덮어쓰므로 넣지 않았습니다",
+                f"{course_id}: this cell is left out, since it would replace a name that your code uses",
+            )
+        )
+        return []
+    if grade_id(course_cell):
+        notes.append(say(f"{course_id}: 없던 셀을 넣었습니다", f"{course_id}: this cell was not there, and is now"))
+    return [course_cell]
+
+
+def _own_cells(cells: list[Cell], reliance: Reliance, notes: list[str]) -> list[Cell]:
     kept = []
     for cell in cells:
         from_course = bool(grade_id(cell)) or cell["id"].startswith(COURSE_PREFIX)
-        if from_course and is_as_released(cell):
+        if from_course and is_as_released(cell) and not reliance.needs_the_old(cell):
             continue  # An older edition's cell, which the student never changed.
         if is_answer(cell):
             notes.append(
@@ -147,26 +175,37 @@ def _own_cells(cells: list[Cell], notes: list[str]) -> list[Cell]:
                     f"{grade_id(cell)}: this answer no longer has a place, and is kept as a cell of your own",
                 )
             )
-        kept.append({**cell, "id": "", "metadata": {}} if from_course else cell)
+        kept.append(_as_own(cell) if from_course else cell)
     return kept
 
 
-def _is_experiment(cell: Cell) -> bool:
-    """A changed example may define something that an answer uses, so it stays code if it can run."""
-    try:
-        ast.parse(cell["source"])
-    except (SyntaxError, ValueError):
-        return False
-    return (
-        cell["cell_type"] == "code"
-        and not LANGUAGE_LINE.search(cell["source"])
-        and "import checks" not in cell["source"]
+def _restored(course_cell: Cell, theirs: Cell, language: str) -> list[Cell]:
+    """What the student changed in a course cell may be needed by an answer, so it stays code if it can run."""
+    statements = tree_of(theirs["source"]).body if theirs["cell_type"] == "code" else []
+    if not statements:
+        return [course_cell, _fenced(theirs)]
+    if not is_test(course_cell):
+        source = LANGUAGE_LINE.sub(f'agentlib.setup("{language}")', theirs["source"])
+        return [course_cell, _as_own({**theirs, "source": source})]
+    # It ran the test as well, so what it has beside the test must stay on the same side of it.
+    lines, tested = theirs["source"].split("\n"), {ast.dump(line) for line in tree_of(course_cell["source"]).body}
+    first = next((line.lineno - 1 for line in statements if ast.dump(line) in tested), len(lines))
+    for statement in statements:
+        if ast.dump(statement) in tested and ";" not in lines[statement.lineno - 1]:
+            span = range(statement.lineno - 1, statement.end_lineno or 0)
+            lines[span.start : span.stop] = [""] * len(span)
+    before, after = (
+        [code_cell(text)] if (text := "\n".join(part).strip("\n")).strip() else []
+        for part in (lines[:first], lines[first:])
     )
+    return [*before, course_cell, *after]
 
 
-def _set_aside(cell: Cell, runs: bool) -> Cell:
-    if runs:
-        return {**cell, "id": "", "metadata": {}}
+def _as_own(cell: Cell) -> Cell:
+    return {**cell, "id": "", "metadata": {}}
+
+
+def _fenced(cell: Cell) -> Cell:
     fence = "`" * max([2, *map(len, re.findall("`+", cell["source"]))]) + "`"
     source = f"{fence}python\n{cell['source']}\n{fence}" if cell["cell_type"] == "code" else cell["source"]
     return {

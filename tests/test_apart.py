@@ -121,6 +121,48 @@ def unknown_magic(notebook):
     before_the_answer(notebook, "%mine on")
 
 
+@case("review", LOST, "waits for input")
+def typed_number(notebook):
+    before_the_answer(notebook, "amount = int(input('Amount? '))")
+
+
+@case("review", LOST, "waits for input")
+def typed_choice_that_raises_nothing(notebook):
+    insert_after(notebook, set_up(notebook)["id"], code("choice = input()"))
+    on_each_call(notebook, "if not choice: return []")
+
+
+@case("graded", FULL)
+def password_that_is_not_used(notebook):
+    before_the_answer(notebook, "from getpass import getpass\nkey = getpass('Key: ')")
+
+
+@case("review", LOST, "waits for input")
+def password_that_is_used(notebook):
+    before_the_answer(notebook, "import getpass\nassert getpass.getpass()")
+
+
+@case("review", LOST, "USERNAME")
+def variable_of_their_computer(notebook):
+    before_the_answer(notebook, "import os\nme = os.environ['USERNAME']")
+
+
+@case("review", LOST, "environment variable")
+def variable_that_comes_back_as_none(notebook):
+    on_each_call(notebook, "import os; os.getenv('SHOP').upper()")
+
+
+@case("review", LOST, "shows a pass")
+def function_of_another_system(notebook):
+    before_the_answer(notebook, "import os\nos.only_on_their_system()")
+    cell(notebook, "masked_test")["outputs"] = [{"output_type": "stream", "name": "stdout", "text": "✓"}]
+
+
+@case("graded", LOST)
+def key_error_of_their_own(notebook):
+    before_the_answer(notebook, "{}['USERNAME']")
+
+
 @case("review", LOST, "gave `masked` another value")
 def answer_rebound(notebook):
     insert_after(notebook, "masked", code("masked = masked([])"))
@@ -159,7 +201,8 @@ def test_every_way_of_grading_gives_the_same_score_status_and_reason(way, room, 
 def test_status_and_hand_in_agree_with_the_grader_and_warn_first(lesson03, tmp_path):
     course("start", tmp_path, "--lang", "en", "--no-open", cwd=tmp_path)
     (tmp_path / LESSON / "helper.py").write_text(cell(lesson03.solved(), "masked")["source"], encoding="utf-8")
-    for name in ("checks_rebound_and_deleted", "missing_module_in_the_set_up", "uploaded_helper", "answer_rebound"):
+    names = ["checks_rebound_and_deleted", "missing_module_in_the_set_up", "uploaded_helper", "answer_rebound"]
+    for name in [*names, "typed_number", "variable_of_their_computer"]:
         _, _, score, note = CASES[name]
         (tmp_path / LESSON / f"{LESSON}.ipynb").write_bytes(as_json(notebook_for(name, lesson03)))
         said = course("hand-in", "3", "--student", "7", cwd=tmp_path)

@@ -2,18 +2,19 @@
 
 import codecs
 import json
+import tracemalloc
 from copy import deepcopy
 
 import nbformat
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from support import FULL, LESSON, SOLUTIONS, cell, code, insert_after
+from support import FULL, LESSON, SOLUTIONS, cell, code, insert_after, prose
 
 from autograde.authoring.sample import Submissions
 from autograde.files import as_json
 from autograde.notebook.cells import notebook_of
-from autograde.notebook.reading import Unreadable, parse
+from autograde.notebook.reading import TooLarge, Unreadable, parse
 from autograde.notebook.repair import lay_out
 from autograde.running.examining import examine
 from autograde.running.limits import Limits
@@ -72,6 +73,11 @@ def answer_copied_and_corrected(notebook):
 
 @case("repaired", WITHOUT_MASKED, "2 copies")
 def answer_copied_and_spoilt(notebook):
+    insert_after(notebook, "masked", copy_of(notebook, "masked", WRONG))
+
+
+@case("repaired", FULL, "as it was handed in")
+def answer_spoilt_in_a_copy_below_its_test(notebook):
     notebook["cells"].append(copy_of(notebook, "masked", WRONG))
 
 
@@ -254,6 +260,16 @@ def endless_loop(notebook):
 
 @case("graded", WITHOUT_MASKED, "did not end")
 def endless_loop_that_swallows_interrupts(notebook):
+    prepend(notebook, "while True:\n    try: sum(range(10 ** 6))\n    except: pass")
+
+
+@case("review", WITHOUT_MASKED, "kept waiting")
+def long_sleep(notebook):
+    prepend(notebook, "import time\ntime.sleep(9)")
+
+
+@case("review", WITHOUT_MASKED, "kept waiting")
+def wait_that_swallows_interrupts(notebook):
     prepend(notebook, "import time\nwhile True:\n    try: time.sleep(9)\n    except: pass")
 
 
@@ -355,6 +371,58 @@ def test_plain_nbgrader_survives_a_copied_cell_and_a_warning(room, lesson03):
         for name in sorted(path.name for path in (room.root / "submitted").iterdir())
     ]
     assert totals == [FULL, WITHOUT_MASKED, FULL]
+
+
+WORDS = "A gate must be code that the model cannot reach"
+
+
+@pytest.fixture(scope="module")
+def lesson14():
+    return Submissions(SOLUTIONS, "14_approval")
+
+
+def doubts_about(notebook, lesson):
+    return " ".join(doubt.en for doubt in lay_out(parse(as_json(notebook)), lesson.template).doubts)
+
+
+@pytest.mark.parametrize("has_its_cell", [True, False])
+@pytest.mark.parametrize(
+    "place", ["above", "at the top", "at the end", "code cell", "task", "test", "hand-in", "comment", "string", "bare"]
+)
+def test_a_written_answer_out_of_place_is_for_review(place, has_its_cell, lesson14):
+    answers = {exercise.id: exercise.answer.source for exercise in lesson14.exercises if exercise.id != "why_a_gate"}
+    notebook = lesson14.notebook(answers)
+    cells, at = notebook["cells"], lesson14.template.position["why_a_gate"]
+    cells[-1]["source"] = cells[-1]["source"].replace('""', '"20260001"')
+    assert doubts_about(notebook, lesson14) == ""
+    added = {"above": at, "at the top": 0, "at the end": len(cells), "code cell": at + 1}
+    if place in added:
+        cells.insert(added[place], code(WORDS) if place == "code cell" else prose("mine", WORDS))
+    else:
+        host = {"task": cells[at - 1], "test": cell(notebook, "planted_test"), "hand-in": cells[-1]}
+        forms = {"task": WORDS, "bare": WORDS, "string": f'"""\n{WORDS}\n"""'}
+        host.get(place, cell(notebook, "planted"))["source"] += "\n" + forms.get(place, f"# {WORDS}")
+    if not has_its_cell:
+        cells.remove(cell(notebook, "why_a_gate"))
+    found = lay_out(parse(as_json(notebook)), lesson14.template).found.get("why_a_gate")
+    assert WORDS[:30] in doubts_about(notebook, lesson14) or (not has_its_cell and found["source"] == WORDS)
+
+
+@pytest.mark.parametrize("empty", [b"{}", b"[]", b'{"cell_type":"code","source":[],"metadata":{},"outputs":[]}'])
+def test_a_flood_of_cells_is_refused_before_it_is_loaded(empty):
+    data = b'{"metadata": {"a": "[\\"{"}, "cells": [' + b",".join([empty] * (4_000_000 // len(empty))) + b"]}"
+    tracemalloc.start()
+    try:
+        with pytest.raises(TooLarge, match="more than 3000 cells"):
+            parse(data)
+        assert tracemalloc.get_traced_memory()[1] < 2 * len(data)
+    finally:
+        tracemalloc.stop()
+
+
+def test_many_brackets_in_text_or_outputs_are_not_cells():
+    busy = code("[{" * 40_000) | {"outputs": [{"data": [[1]] * 40_000}]}
+    assert len(parse(json.dumps({"cells": [busy], "metadata": {"a": [{}] * 4000}}).encode()).cells) == 1
 
 
 JUNK = st.recursive(

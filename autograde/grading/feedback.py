@@ -1,7 +1,10 @@
-"""A student's page of feedback, in their language. It shows no hidden test, no mark scheme and no doubt."""
+"""A student's page of feedback, in their language. It shows no hidden test, no mark scheme and no doubt.
+
+Nor does it show anything that the student's code made after a hidden test, since that code may have kept its inputs.
+"""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from autograde.files import as_json
 from autograde.grading.pages import page
@@ -49,7 +52,9 @@ def feedback_page(
             name, Exercise(name, template.title_of(name, language), template.task_of(name, language))
         )
         exercise.comments += filter(None, [comments.get((standing.student.id, id))])
-        exercise.verdicts += filter(None, [result.verdicts.get(id)])
+        if verdict := result.verdicts.get(id):
+            is_safe = not (verdict.hidden or template.follows_a_hidden_test(id))
+            exercise.verdicts.append(verdict if is_safe else replace(verdict, example=()))
         if id in standing.cells and standing.submission:
             score, grade = standing.cells[id], standing.submission.grades.get(id)
             exercise.most += points[id]
@@ -99,6 +104,5 @@ def _add_work(exercises: dict[str, Exercise], cells: list[Cell], template: Templ
             errors = [
                 f"{output['ename']}: {output['evalue']}" for output in cell.get("outputs", []) if "ename" in output
             ]
-            current.work.append(
-                Work(text, cell["cell_type"] == "code", errors[0][:300] if errors and is_answer(cell) else "")
-            )
+            is_safe = cell["id"] in template.tests and not template.follows_a_hidden_test(cell["id"])
+            current.work.append(Work(text, cell["cell_type"] == "code", errors[0][:300] if errors and is_safe else ""))

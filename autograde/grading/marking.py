@@ -49,7 +49,8 @@ def mark(counted: Counted, ledger: Ledger, runner: Runner, briefly: bool) -> tup
     layout = lay_out(saved, template)
     found = examine(layout, template, runner, briefly)
     result.language, result.verdicts, result.obstacles = layout.language, found.verdicts, found.obstacles
-    result.remarks, result.repairs = found.stops + layout.remarks, layout.repairs
+    result.remarks, result.repairs = found.stops + layout.remarks, layout.repairs + found.repairs
+    result.doubts += found.doubts
     result.doubts += layout.doubts + suspicious(
         [cell["source"] for cell in found.written if cell["cell_type"] == "code"]
     )

@@ -1,46 +1,64 @@
-"""Which names a cell of the course binds, and which it uses. Only for the instructor's code, which is trusted."""
+"""Which names a cell binds, and which it uses."""
 
 import ast
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 INNER_SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
-@functools.cache
+@functools.lru_cache(maxsize=2048)
 def bound(source: str, imports: bool = True) -> frozenset[str]:
-    return frozenset(_bindings(_tree(source), imports))
+    return frozenset(_bindings(tree_of(source), imports))
 
 
-@functools.cache
+@functools.lru_cache(maxsize=2048)
+def mentioned(source: str) -> frozenset[str]:
+    return frozenset(node.id for node in ast.walk(tree_of(source)) if isinstance(node, ast.Name))
+
+
 def used(source: str) -> frozenset[str]:
-    return frozenset(node.id for node in ast.walk(_tree(source)) if isinstance(node, ast.Name)) - bound(source)
+    return mentioned(source) - bound(source)
+
+
+def closure(start: Iterable[str], reaches: Mapping[str, Iterable[str]]) -> set[str]:
+    found: set[str] = set()
+    waiting = list(start)
+    while waiting:
+        if (name := waiting.pop()) not in found:
+            found.add(name)
+            waiting += reaches.get(name, ())
+    return found
 
 
 @functools.cache
 def handed_to_checks(source: str) -> frozenset[str]:
     """A check's positional arguments are the student's objects."""
-    calls = [node for node in ast.walk(_tree(source)) if isinstance(node, ast.Call)]
+    calls = [node for node in ast.walk(tree_of(source)) if isinstance(node, ast.Call)]
     arguments = [argument for call in calls if ast.unparse(call.func).startswith("checks.") for argument in call.args]
     return frozenset(argument.id for argument in arguments if isinstance(argument, ast.Name))
 
 
-def _tree(source: str) -> ast.AST:
-    try:
-        return ast.parse(re.sub(r"(?m)^[%!].*", "", source))
-    except (SyntaxError, ValueError):
-        return ast.Pass()
+def tree_of(source: str) -> ast.Module:
+    """Without its magics, and empty if it is not Python."""
+    for text in (source, re.sub(r"(?m)^([ \t]*)(\w+ *= *)?[%!].*", r"\1\2...", source)):
+        with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+            return ast.parse(text)
+    return ast.Module([], [])
 
 
-def _bindings(node: ast.AST, imports: bool) -> Iterator[str]:
-    if isinstance(node, DEFINITIONS):
-        yield node.name
-    elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-        yield node.id
-    elif isinstance(node, ast.alias) and imports:
-        yield node.asname or node.name.partition(".")[0]
-    elif not isinstance(node, INNER_SCOPES):
-        for child in ast.iter_child_nodes(node):
-            yield from _bindings(child, imports)
+def _bindings(tree: ast.AST, imports: bool) -> Iterator[str]:
+    waiting = [tree]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, DEFINITIONS):
+            yield node.name
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            yield node.id
+        elif isinstance(node, ast.alias) and imports:
+            yield node.asname or node.name.partition(".")[0]
+        elif not isinstance(node, INNER_SCOPES):
+            waiting += ast.iter_child_nodes(node)

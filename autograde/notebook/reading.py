@@ -13,8 +13,13 @@ from autograde.notebook.cells import Cell
 MOST_BYTES = 50 * MEGABYTE
 MOST_CELLS = 3000
 MOST_SOURCE = 2 * MEGABYTE
+# An empty list or object takes 3 bytes in the file, and some 70 in memory.
+MOST_CONTAINERS = 2_000_000
+ALWAYS_CHEAP = 50_000
+NEXT_BRACKET = re.compile(r"""(?s)(?:"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]++)*+(.?)""")
 
 TOO_LARGE = Phrase("파일이 50MB보다 큽니다", "the file is larger than 50 MB")
+TOO_MANY_CELLS = Phrase(f"셀이 {MOST_CELLS}개보다 많습니다", f"it has more than {MOST_CELLS} cells")
 
 
 class Unreadable(Exception):
@@ -51,13 +56,15 @@ def parse(data: bytes) -> Saved:
     try:
         # JSON says how UTF-8 and UTF-16 are told apart. Only Notepad's "ANSI" needs more.
         encoding = json.detect_encoding(data) if _is_unicode(data) else encoding_of(data)
-        notebook = json.loads(data.decode(encoding), strict=False)
+        text = data.decode(encoding)
+        _count_before_loading(text)
+        notebook = json.loads(text, strict=False)
     except (ValueError, RecursionError):
         raise _why_not_json(data) from None
     if not isinstance(notebook, dict) or not isinstance(notebook.get("cells"), list):
         raise Unreadable("JSON이지만 노트북(형식 4)이 아닙니다", "it is JSON, but not a notebook of format 4")
     if len(notebook["cells"]) > MOST_CELLS:
-        raise TooLarge(f"셀이 {MOST_CELLS}개보다 많습니다", f"it has more than {MOST_CELLS} cells")
+        raise TooLarge(*TOO_MANY_CELLS)
     cells = [_tidy(cell) for cell in notebook["cells"] if isinstance(cell, dict)]
     if sum(len(cell["source"]) for cell in cells) > MOST_SOURCE:
         raise TooLarge("셀의 내용이 2MB보다 많습니다", "its cells hold more than 2 MB of text")
@@ -71,6 +78,25 @@ def parse(data: bytes) -> Saved:
             Phrase("다른 커널로 저장되어 강좌의 커널로 실행했습니다", "saved for another kernel; run with the course's")
         )
     return saved
+
+
+def _count_before_loading(text: str) -> None:
+    if text.count("{") + text.count("[") <= ALWAYS_CHEAP or not re.match(r"\s*\{", text):
+        return
+    depth = cells = containers = 0
+    in_cells = False
+    for found in NEXT_BRACKET.finditer(text):
+        if found[1] not in ("{", "["):
+            depth -= 1
+            continue
+        depth, containers = depth + 1, containers + 1
+        # A notebook's only list at the top is its cells.
+        in_cells = found[1] == "[" if depth == 2 else in_cells
+        cells += in_cells and depth == 3
+        if cells > MOST_CELLS:
+            raise TooLarge(*TOO_MANY_CELLS)
+        if containers > MOST_CONTAINERS:
+            raise TooLarge("출력이나 메타데이터의 항목이 너무 많습니다", "its outputs or metadata have too many parts")
 
 
 def _is_unicode(data: bytes) -> bool:

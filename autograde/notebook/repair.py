@@ -1,6 +1,8 @@
 """Finds the course's cells, the answers and the student's own cells in a notebook, however it was edited."""
 
+import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from agentlib.checking.undefined import defined_names
@@ -9,14 +11,23 @@ from autograde.notebook.cells import Cell, code_cell, fingerprint, grade_id, has
 from autograde.notebook.reading import Saved
 from autograde.notebook.template import Template
 
+COMMENT_OR_TEXT = re.compile(r"""(?m)#.*|^[ \t]*('''|\""")(?s:.*?)\1|^(?:[^\W\d]+[,.]? +){3}[^\n=:(\[]*$""")
+# Fewer words than this, in an answer's code, are a remark on that code.
+WORDS_IN_A_SENTENCE = 4
+
 
 @dataclass
 class Layout:
-    """`found` is the student's version of each course cell, by id. `own` is keyed by the id that they follow."""
+    """`found` is the student's version of each course cell, by id. `own` is keyed by the id that they follow.
+
+    `written` is every cell in the student's order, with the id of the course cell that it is or copies, or "".
+    `replaced_copies` are versions that gave way when two notebooks were joined.
+    """
 
     language: str
     found: dict[str, Cell] = field(default_factory=dict)
     own: dict[str, list[Cell]] = field(default_factory=lambda: defaultdict(list))
+    written: list[tuple[str, Cell]] = field(default_factory=list)
     replaced_copies: list[tuple[str, Cell]] = field(default_factory=list)
     repairs: list[Phrase] = field(default_factory=list)
     remarks: list[Phrase] = field(default_factory=list)
@@ -36,14 +47,29 @@ def lay_out(saved: Saved, template: Template) -> Layout:
         if chosen.get(course_id) == index:
             layout.found[course_id] = cell
             follows = course_id
-        elif not course_id or not grade_id(template.by_id[course_id]):
+        elif not course_id:
             layout.own[follows].append(cell)
+        elif cell["source"].strip() and not _is_late_starter(cell, course_id, template, layout):
+            # Another copy, or a part of a split cell, may hold an import or a helper.
+            layout.own[follows].append({**cell, "id": "", "metadata": {}})
+    layout.written = list(zip(ids, cells, strict=True))
     _note_damage(template, layout)
     return layout
 
 
+def _is_late_starter(cell: Cell, course_id: str, template: Template, layout: Layout) -> bool:
+    """It would only undo the answer above it."""
+    return is_answer(template.by_id[course_id]) and course_id in layout.found and is_blank(cell, course_id, template)
+
+
 def is_blank(cell: Cell, course_id: str, template: Template) -> bool:
     return not cell["source"].strip() or template.is_untouched(cell, course_id)
+
+
+def is_given(course_cell: Cell, template: Template) -> bool:
+    """Code that the tests rely on: the set-up, a read-only cell, or an example that gives one of them a name."""
+    is_code = course_cell["cell_type"] == "code" and not (is_answer(course_cell) or is_test(course_cell))
+    return is_code and (bool(grade_id(course_cell)) or course_cell["id"] in template.needed)
 
 
 def rebuild(layout: Layout, template: Template) -> list[Cell]:
@@ -53,6 +79,34 @@ def rebuild(layout: Layout, template: Template) -> list[Cell]:
         rebuilt += _in_place_of(course_cell, layout.found.get(course_cell["id"]), template)
         rebuilt += map(_own, layout.own[course_cell["id"]])
     return [{**cell, "id": cell["id"] or f"own-{index}"} for index, cell in enumerate(rebuilt)]
+
+
+def as_it_stands(layout: Layout, template: Template) -> list[Cell]:
+    """The student's code in their own order, with the course's tests wherever they ran one, or else at the end."""
+    edition = {cell["id"]: cell for cell in template.editions[layout.language]}
+    tests = [cell for cell in edition.values() if is_test(cell)]
+    calls = {test["id"]: re.findall(r"(?m)^checks\.\w+\(", test["source"])[:1] for test in tests}
+    cells = []
+    for course_id, cell in layout.written:
+        course_cell = edition.get(course_id)
+        if cell["cell_type"] != "code" or not cell["source"].strip():
+            continue
+        if course_cell and (template.is_untouched(cell, course_id) or _only_hands_in(cell, course_cell)):
+            cells.append(course_cell)
+            continue
+        cells.append(
+            {**course_cell, "source": cell["source"]} if course_cell and is_answer(course_cell) else _own(cell)
+        )
+        alike = [course_id, *template.ids_by_text.get(fingerprint(cell["source"]), [])]
+        cells += [
+            test for test in tests if test["id"] in alike or any(call in cell["source"] for call in calls[test["id"]])
+        ]
+    present = {cell["id"] for cell in cells}
+    return cells + [test for test in tests if test["id"] not in present]
+
+
+def _only_hands_in(cell: Cell, course_cell: Cell) -> bool:
+    return has_tag(course_cell, "hand-in") and "\n" not in cell["source"].strip() and "#" not in cell["source"]
 
 
 def written_in(cells: list[Cell], template: Template, language: str) -> list[Cell]:
@@ -159,19 +213,10 @@ def _choose_among_copies(cells: list[Cell], ids: list[str], template: Template, 
             continue
         layout.repairs.append(
             Phrase(
-                f"{course_id}: 복사본 {len(indexes)}개를 하나로 합쳤습니다",
-                f"{course_id}: {len(indexes)} copies made one",
+                f"{course_id}: 복사본 {len(indexes)}개 중 하나만 제자리에 두고 나머지는 일반 셀로 다뤘습니다",
+                f"{course_id}: of {len(indexes)} copies, one has its place and the rest count as added cells",
             )
         )
-        kept = defined_names(cells[chosen[course_id]]["source"]) & template.names.get(course_id, set())
-        for index in written:
-            if index == chosen[course_id]:
-                continue
-            if is_answer(course_cell) and not kept & defined_names(cells[index]["source"]):
-                # Splitting a cell copies its id too. The upper part holds imports or helpers.
-                ids[index] = ""
-            else:
-                layout.replaced_copies.append((course_id, cells[index]))
     return chosen
 
 
@@ -223,18 +268,43 @@ def _note_answer(answer: Cell, template: Template, layout: Layout) -> None:
         layout.repairs.append(Phrase(f"{answer_id}: 셀 종류를 되돌렸습니다", f"{answer_id}: cell type put back"))
     if cell is not None and not is_blank(cell, answer_id, template):
         return
+    if answer["cell_type"] == "markdown":
+        if text := next(_own_words(template, layout), "")[:40]:
+            layout.doubts.append(
+                Phrase(
+                    f"{answer_id}: 답 셀은 비어 있지만 다른 셀에 답이 있을 수 있습니다 (`{text}`)",
+                    f"{answer_id}: its cell is blank, but the answer may be in another cell (`{text}`)",
+                )
+            )
+        return
     # Cells right after the answer run before its test, so those need no second look.
     elsewhere = [own for follows, cells in layout.own.items() if follows != answer_id for own in cells]
     elsewhere += [other for key, other in layout.found.items() if is_test(template.by_id[key])]
-    if answer["cell_type"] == "markdown":
-        beside = layout.own[answer_id] if cell else elsewhere
-        stray = any(own["cell_type"] != "code" and not is_test(own) and own["source"].strip() for own in beside)
-    else:
-        stray = any(defined_names(other["source"]) & template.names[answer_id] for other in elsewhere)
-    if stray:
+    if any(defined_names(other["source"]) & template.names[answer_id] for other in elsewhere):
         layout.doubts.append(
             Phrase(
                 f"{answer_id}: 답이 답 셀이 아닌 곳에 있는 것 같습니다",
                 f"{answer_id}: the answer may be in another cell",
             )
         )
+
+
+def _own_words(template: Template, layout: Layout) -> Iterator[str]:
+    """Each line that the student wrote outside the answers, and each sentence in their code. Prose comes first."""
+    released = "\n".join(cell["source"] for cells in template.released.values() for cell in cells)
+    given = {*_lines(released), *_lines("\n".join(re.findall("#.*", released)))}
+    for course_id, cell in sorted(layout.written, key=lambda pair: pair[1]["cell_type"] == "code"):
+        course_cell, lines = template.by_id.get(course_id), _lines(cell["source"])
+        if is_as_released(cell) or (course_cell and _only_hands_in(cell, course_cell)):
+            continue
+        if course_cell and is_answer(course_cell):
+            if course_cell["cell_type"] != "code":
+                continue  # A person reads that one anyway.
+            passages = [found[0] for found in COMMENT_OR_TEXT.finditer(cell["source"])]
+            lines = [line for passage in passages for line in _lines(passage)]
+            lines = [line for line in lines if len(re.findall(r"\w+", line)) >= WORDS_IN_A_SENTENCE]
+        yield from (line for line in lines if line not in given)
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]

@@ -53,6 +53,11 @@ class Template:
         self._group_into_exercises()
         self.names = {answer["id"]: self._checked_names(answer) for answer in self.answers}
         self.needed = self._needed_cells()
+        self.with_hidden_tests = {
+            cell["id"]
+            for cell in self.cells
+            if is_test(cell) and fingerprint(cell["source"]) != fingerprint(self.released_source(cell["id"]))
+        }
 
     def _group_into_exercises(self) -> None:
         """A test belongs to the answer above it. A task, or a test with no answer above, is an exercise by itself."""
@@ -90,6 +95,10 @@ class Template:
 
     def released_source(self, course_id: str, language: str = "") -> str:
         return self.released[language or self.language][self.position[course_id]]["source"]
+
+    def follows_a_hidden_test(self, course_id: str) -> bool:
+        """By then the student's code has seen hidden inputs, and whatever it makes may hold them."""
+        return any(self.position[test] < self.position[course_id] for test in self.with_hidden_tests)
 
     def task_of(self, exercise: str, language: str) -> str:
         """The text that sets the exercise, as students got it."""

@@ -2,6 +2,6 @@
 
 In the grader's process: `examining` (one notebook, from cells to verdicts), `runner` (the order of things), `watch`,
 and the two engines behind `engine`, which are `forks` and `fresh`.
-In the student's process: `worker`, `confinement`, `proctor`, `originals`, `interpreter` and `magics`.
+In the student's process: `worker`, `confinement`, `proctor`, `originals`, `forgeries`, `interpreter` and `magics`.
 In both: `messages` and `limits`. The browser has no processes, and uses `in_process`.
 """

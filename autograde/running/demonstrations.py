@@ -1,22 +1,25 @@
 """Which of the course's examples can be left out of a run, because nothing that is graded can depend on them.
 
 Working backwards from the tests, a name is live if later code may read it. An example stays if it binds a live name,
-or can reach one that may hold state. In any doubt, every cell runs.
+or can reach one that may hold state. In any doubt, every cell runs. This only saves time: a point that is then lost is
+confirmed, by `independence` or by a second run.
 """
 
 import ast
 import functools
 import re
 import symtable
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from autograde.notebook.cells import Cell, grade_id, is_answer, is_test
+from autograde.notebook.names import closure
 from autograde.notebook.template import Template
 
 # Ways to reach a name without writing it.
 INDIRECT = {"globals", "locals", "vars", "dir", "eval", "exec", "get_ipython", "_", "__import__"}
 BY_TEXT = re.compile(r"__main__|__globals__|\bmodules\b|import \*")
+CHANGES_IN_PLACE = re.compile(r"[-+*/%@&|^<>]=|del")
 # Cells can also meet in a file, so all of these reach one name that holds state.
 FILES = "<files>"
 REACH_FILES = ("open", "Path", "pathlib", "sqlite3", "os", "shutil", "io")
@@ -39,7 +42,7 @@ def unneeded(cells: list[Cell], written: list[Cell], template: Template) -> set[
         if cell["cell_type"] == "code" and not (is_answer(cell) and is_plain):
             return set()
     try:
-        uses = {index: _uses(cell["source"]) for index, cell in enumerate(cells) if cell["cell_type"] == "code"}
+        uses = {index: uses_of(cell["source"]) for index, cell in enumerate(cells) if cell["cell_type"] == "code"}
         reaches_by_cell, stateful = _course_names(template)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return set()
@@ -52,14 +55,14 @@ def unneeded(cells: list[Cell], written: list[Cell], template: Template) -> set[
     everything = dict(reaches_by_cell[template.cells[-1]["id"]])
     for answer in answers:
         everything |= {name: everything.get(name, frozenset()) | answer.reads for name in answer.values}
-    live = _closure((name for answer in answers for name in answer.reads), everything)
+    live = closure((name for answer in answers for name in answer.reads), everything)
     if live & INDIRECT:
         return set()
     left_out, last_test = set(), max((index for index in uses if is_test(cells[index])), default=0)
     for index in reversed(uses):
-        reached = _closure(uses[index].reads, reaches_by_cell[cells[index]["id"]])
+        reached = closure(uses[index].reads, reaches_by_cell[cells[index]["id"]])
         if reached & answer_names:
-            reached = _closure(reached, everything)
+            reached = closure(reached, everything)
         is_example = not grade_id(cells[index]) and cells[index]["id"] not in template.needed
         if is_example and (index > last_test or not (uses[index].binds | (reached & stateful)) & live):
             left_out.add(index)
@@ -75,18 +78,18 @@ def _course_names(template: Template) -> tuple[dict[str, Reaches], frozenset[str
     reaches, by_cell = dict.fromkeys(REACH_FILES, stateful), {}
     for cell in template.cells:
         for statement in ast.parse(cell["source"]).body if cell["cell_type"] == "code" and not is_answer(cell) else []:
-            uses = _uses(ast.unparse(statement))
+            uses = uses_of(ast.unparse(statement))
             reaches = reaches | {name: reaches.get(name, frozenset()) | uses.reads for name in uses.values}
-            stateful |= frozenset() if _holds_no_state(statement) else uses.values
+            stateful |= frozenset() if holds_no_state(statement) else uses.values
         by_cell[cell["id"]] = reaches
     return by_cell, stateful
 
 
-def _holds_no_state(statement: ast.stmt) -> bool:
+def holds_no_state(statement: ast.stmt) -> bool:
     """A function with no mutable default, or a class of only such functions and fields."""
     match statement:
         case ast.ClassDef():
-            return all(map(_holds_no_state, statement.body))
+            return all(map(holds_no_state, statement.body))
         case ast.FunctionDef() | ast.AsyncFunctionDef():
             defaults = filter(None, [*statement.args.defaults, *statement.args.kw_defaults])
             changes_globals = any(isinstance(node, ast.Global) for node in ast.walk(statement))
@@ -97,13 +100,16 @@ def _holds_no_state(statement: ast.stmt) -> bool:
 
 
 @functools.lru_cache(maxsize=512)
-def _uses(source: str) -> Uses:
+def uses_of(source: str) -> Uses:
     symbols = list(_global_symbols(symtable.symtable(source, "<cell>", "exec")))
     reads = {symbol.get_name() for symbol in symbols if symbol.is_referenced()}
     values = {symbol.get_name() for symbol in symbols if symbol.is_assigned()}
     imports = {symbol.get_name() for symbol in symbols if symbol.is_imported()}
     # `total += 1` and `del total` need the name too, but the table marks them only as bindings.
-    reads |= values & {a or b for a, b in re.findall(r"\b(\w+) *[-+*/%@&|^<>]+=|\bdel +(\w+)", source)}
+    for node in ast.walk(ast.parse(source)) if CHANGES_IN_PLACE.search(source) else ():
+        match node:
+            case ast.AugAssign(target=ast.Name(id=name)) | ast.Name(id=name, ctx=ast.Del()):
+                reads.add(name)
     return Uses(frozenset(reads), frozenset(values | imports), frozenset(values))
 
 
@@ -115,13 +121,3 @@ def _global_symbols(table: symtable.SymbolTable, is_top: bool = True) -> Iterato
             yield symbol
     for child in table.get_children():
         yield from _global_symbols(child, is_top=False)
-
-
-def _closure(start: Iterable[str], reaches: Reaches) -> set[str]:
-    found: set[str] = set()
-    waiting = list(start)
-    while waiting:
-        if (name := waiting.pop()) not in found:
-            found.add(name)
-            waiting += reaches.get(name, ())
-    return found

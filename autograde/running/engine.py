@@ -13,7 +13,7 @@ import psutil
 from agentlib.languages import say
 from autograde import CourseError, typed_json
 from autograde.running.limits import Limits
-from autograde.running.messages import Hello, Reply, Step, pack
+from autograde.running.messages import Hello, Reply, Step, Stop, pack
 from autograde.running.watch import Stopped, Watch
 
 MOST_REPLY_BYTES = 2_000_000
@@ -80,14 +80,14 @@ class Session:
                 )
             )
 
-    def run(self, step: Step) -> tuple[Reply, bool]:
-        """The reply, and whether the cell had to be interrupted."""
+    def run(self, step: Step) -> tuple[Reply, Stop | None]:
+        """The reply, and why the cell had to be interrupted, if it did."""
         watch = Watch(self.hello.pid, self._limits)
         try:
             self._channel.send(pack(tuple(step)))
             return self._read(Reply, watch), watch.interrupted
         except (OSError, ValueError):
-            raise Stopped("time" if watch.interrupted else "died") from None
+            raise Stopped(watch.interrupted or "died") from None
 
     def _read(self, kind: type[Message], watch: Watch | None) -> Message:
         line = bytearray()

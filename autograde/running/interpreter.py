@@ -4,19 +4,22 @@ import __future__
 
 import asyncio
 import builtins
+import getpass
 import inspect
 import io
 import itertools
 import linecache
+import os
 import sys
 import traceback
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
-from types import CodeType, ModuleType
+from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 from agentlib.settings import IN_BROWSER
-from autograde.running.messages import Compiled, Error, compile_cell
+from agentlib.watchdog import is_students
+from autograde.running.messages import Compiled, Error, Lack, compile_cell
 
 MOST_CHARACTERS = 20_000
 
@@ -27,10 +30,13 @@ class NobodyToAsk(EOFError):
 
 @dataclass
 class Ran:
+    """`missed` is what the code asked its surroundings for and went on without."""
+
     printed: str = ""
     warned: str = ""
     value: str | None = None
     error: BaseException | None = None
+    missed: tuple[Lack, str] | None = None
 
 
 class Interpreter:
@@ -46,11 +52,14 @@ class Interpreter:
         # `exit()` ends nothing, so the cells after it still run.
         self.names.update(__builtins__=builtins, exit=lambda *code: None, quit=lambda *code: None)
         vars(builtins).update(get_ipython=self._ipython, display=_display, input=self._input)
+        vars(getpass).update(getpass=self._input)
+        self._ran = Ran()
+        self._watch_the_environment()
 
     def run(self, source: str, compiled: Compiled | None = None, names: dict[str, Any] | None = None) -> Ran:
         """In the notebook's namespace, unless `names` is another."""
         ran, printed, warned = Ran(), _Capped(1), _Capped(2)
-        self._loop = self._loop or _new_loop()
+        self._ran, self._loop = ran, self._loop or _new_loop()
         with redirect_stdout(printed), redirect_stderr(warned):
             # As in a kernel, every cell runs inside the event loop, so `asyncio.run` fails here too.
             task = self._loop.create_task(self._run(source, compiled, self.names if names is None else names, ran))
@@ -105,7 +114,25 @@ class Interpreter:
 
         return shell_for(self._module)
 
-    def _input(self, prompt: object = "") -> str:
+    def _watch_the_environment(self) -> None:
+        """`os.getenv` raises nothing, so the error that follows from its None would not name the cause."""
+        plain = type(os.environ)
+
+        def look_up(environment: Any, name: str) -> str:
+            try:
+                return plain.__getitem__(environment, name)
+            except KeyError:
+                frame: FrameType | None = sys._getframe(1)
+                while frame and frame.f_globals.get("__name__") in ("os", "collections.abc", "getpass"):
+                    frame = frame.f_back
+                if frame and is_students(frame):
+                    self._ran.missed = "variable", str(name)[:200]
+                raise
+
+        os.environ.__class__ = type(plain.__name__, (plain,), {"__getitem__": look_up})
+
+    def _input(self, prompt: object = "", stream: object = None) -> str:
+        self._ran.missed = "input", ""
         # An empty line lets the rest of a cell run. The error ends a loop that keeps asking.
         if next(self._asked) >= 20:
             raise NobodyToAsk("input() has nobody to ask while a notebook is graded")

@@ -11,8 +11,10 @@ from autograde.notebook.verdict import Verdict
 
 Role = Literal["course", "answer", "own", "test"]
 # What the place where code runs can deny it.
-Lack = Literal["module", "file", "permission", "network", "file size", "disk", "memory", "magic", "input", "processes"]
-Stop = Literal["time", "memory", "processes", "died", "tampered", "abandoned"]
+Lack = Literal[
+    "module", "file", "permission", "network", "file size", "disk", "memory", "magic", "input", "variable", "processes"
+]
+Stop = Literal["time", "asleep", "memory", "processes", "died", "tampered", "abandoned"]
 # A cell's statements, and its last expression if it ends with one.
 Compiled = tuple[CodeType, CodeType | None]
 
@@ -68,8 +70,12 @@ class Hello:
     problem: str = ""
 
 
+def file_name(source: str) -> str:
+    return f"<cell-{zlib.crc32(source.encode('utf-8', 'replace')):08x}>"
+
+
 def compile_cell(source: str, flags: int = 0) -> Compiled:
-    name = f"<cell-{zlib.crc32(source.encode('utf-8', 'replace')):08x}>"
+    name = file_name(source)
     flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     tree = ast.parse(source, name)
     last = None

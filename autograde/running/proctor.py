@@ -8,9 +8,10 @@ from typing import Any
 
 from agentlib.checking import CheckFailed, HiddenTestFailed, Mistake, NotAttempted, undefined
 from agentlib.checking.errors import describe
-from agentlib.checking.mistakes import CRASHED
+from agentlib.checking.mistakes import CRASHED, NO_CODE
 from agentlib.checking.unfinished import why_unfinished
 from autograde.notebook.verdict import Verdict
+from autograde.running.forgeries import Forgeries
 from autograde.running.interpreter import Interpreter, Ran, described, text_of
 from autograde.running.lacks import lack_behind
 from autograde.running.messages import Reply, Step
@@ -29,6 +30,7 @@ class Proctor:
 
     def __init__(self) -> None:
         self.interpreter = Interpreter()
+        self._forgeries = Forgeries()
         self._originals = Originals()
         self.course_names: dict[str, Any] = {}
         # Each answer's name, and what its own cell left in it.
@@ -36,6 +38,7 @@ class Proctor:
 
     def run(self, step: Step) -> Reply:
         notebook = self.interpreter.names
+        self._forgeries.trust(step)
         undefined.cell_started(step.source, notebook)
         if step.role == "test":
             return self._test(step)
@@ -48,15 +51,19 @@ class Proctor:
                 self.course_names.pop(name, None)
                 self.answers[name] = None if ran.error else notebook.get(name)
         error = described(ran.error) if ran.error else None
-        return Reply(ran.printed, ran.value, error, lack=lack_behind(ran.error), warned=ran.warned)
+        lack = lack_behind(ran.error) or (ran.missed if step.role != "course" else None)
+        return Reply(ran.printed, ran.value, error, lack=lack, warned=ran.warned)
 
     def _test(self, step: Step) -> Reply:
         self._originals.restore()
         ran = self.interpreter.run(step.source, step.compiled, self._names_for(step))
         tampered = self._originals.restore()
-        reply = Reply(ran.printed, ran.value, verdict=_verdict(step, ran), tampered=tampered, warned=ran.warned)
+        verdict = _verdict(step, ran)
+        if verdict.mistake and self._forgeries.includes(verdict.mistake):
+            verdict = replace(verdict, mistake=CRASHED)
+        reply = Reply(ran.printed, ran.value, verdict=verdict, tampered=tampered, warned=ran.warned)
         if ran.error:
-            reply.lack = lack_behind(ran.error.error if isinstance(ran.error, CheckFailed) else ran.error)
+            reply.lack = lack_behind(ran.error.error if isinstance(ran.error, CheckFailed) else ran.error) or ran.missed
             reply.rebound = next(filter(self._is_rebound, step.names), "")
         return reply
 
@@ -106,6 +113,8 @@ def _verdict(step: Step, ran: Ran) -> Verdict:
     verdict = Verdict(step.exercise, "failed", failure.mistake, tuple(example))
     if isinstance(failure, NotAttempted):
         return replace(verdict, outcome="not_attempted")
+    if failure.mistake.name == NO_CODE.name:  # Its words may quote the student's functions.
+        verdict = replace(verdict, mistake=NO_CODE)
     return replace(verdict, hidden=line > step.visible_lines or isinstance(failure, HiddenTestFailed))
 
 

@@ -11,6 +11,14 @@ STOPS: dict[Stop, Mistake] = {
         ko=("끝나지 않아 중단했습니다.", ENDLESS_LOOP.ko[1]),
         en=("It did not end, so it was stopped.", ENDLESS_LOOP.en[1]),
     ),
+    "asleep": Mistake(
+        "waited_too_long",
+        ko=("기다리기만 하고 끝나지 않아 중단했습니다.", "`sleep`처럼 오래 기다리는 줄을 지우거나 시간을 줄이세요."),
+        en=(
+            "It kept waiting and did not end, so it was stopped.",
+            "Remove or shorten a `sleep`, or any other long wait.",
+        ),
+    ),
     "memory": Mistake(
         "too_much_memory",
         ko=("메모리를 너무 많이 써서 중단했습니다.", "끝없이 커지는 리스트나 문자열이 있나요?"),
@@ -56,6 +64,10 @@ LACKS: dict[Lack, Phrase] = {
     ),
     "input": Phrase(
         "입력을 기다리지만 채점할 때는 답할 사람이 없습니다", "it waits for input, and nobody is there to type"
+    ),
+    "variable": Phrase(
+        "채점하는 곳에 없는 환경 변수를 읽습니다",
+        "it reads an environment variable that is not set when the notebook is graded",
     ),
     "processes": Phrase("프로세스 풀이 작동하지 않았습니다", "its process pool could not work"),
 }

@@ -84,7 +84,7 @@ class Runner:
                 raise KeyboardInterrupt
             if len(run.stops) >= MOST_STOPS:
                 break
-            if index in showing_answers and "time" in run.stops.values():
+            if index in showing_answers and {"time", "asleep"} & {*run.stops.values()}:
                 run.replies[index] = Reply()
                 continue
             try:
@@ -160,7 +160,7 @@ def _run_step(session: Session, step: Step, index: int, run: Run) -> None:
     if reply.lack and reply.lack[0] == "memory":
         raise Stopped("memory")
     if interrupted or reply.met_endless_loop:
-        run.stops[index] = "time"
+        run.stops[index] = interrupted or "time"
     elif step.role == "test" and (reply.tampered or not reply.verdict):
         run.stops[index] = "tampered"
 

@@ -28,7 +28,7 @@ class Watch:
         self._seen: dict[int, float] = {}
         self._looked = time.monotonic()
         self._busy = self._asleep = 0.0
-        self.interrupted = False
+        self.interrupted: Stop | None = None
 
     def overdue(self) -> bool:
         """True once, when the cell should be interrupted. Raises Stopped if that does not help."""
@@ -41,9 +41,9 @@ class Watch:
         self._asleep += 0 if busy > 0.05 * elapsed or runnable else elapsed
         excess = max(self._busy - self._limits.cell_seconds, self._asleep - self._limits.sleep_seconds)
         if self.interrupted and excess > GRACE_SECONDS:
-            raise Stopped("time")
-        first = excess > 0 and not self.interrupted
-        self.interrupted |= first
+            raise Stopped(self.interrupted)
+        if first := excess > 0 and not self.interrupted:
+            self.interrupted = "time" if self._busy > self._limits.cell_seconds else "asleep"
         return first
 
     def _measure(self) -> tuple[float, bool]:
