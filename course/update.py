@@ -120,6 +120,8 @@ def merge(layout: Layout, template: Template) -> tuple[list[Cell], list[str]]:
             cells += _put_back(course_cell, cells, reliance, notes)
         elif is_answer(course_cell) and not theirs["source"].strip() and reliance.is_answered_elsewhere(course_id):
             cells.append({**course_cell, "source": ""})
+        elif not template.is_untouched(theirs, course_id) and reliance.would_undo(course_cell, cells, theirs["source"]):
+            cells.append(theirs)
         elif is_blank(theirs, course_id, template):
             cells += [_as_own(theirs)] if reliance.needs_the_old(theirs) else []
             cells.append(_with_results(course_cell, theirs))
@@ -149,7 +151,7 @@ def _put_back(course_cell: Cell, above: list[Cell], reliance: Reliance, notes: l
     course_id = course_cell["id"]
     if is_answer(course_cell) and reliance.is_answered_elsewhere(course_id):
         course_cell = {**course_cell, "source": ""}
-    elif not is_answer(course_cell) and not is_test(course_cell) and reliance.would_undo(course_cell, above):
+    elif reliance.would_undo(course_cell, above):
         notes.append(
             say(
                 f"{course_id}: 이 셀은 코드에서 쓰는 이름을 덮어쓰므로 넣지 않았습니다",

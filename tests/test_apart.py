@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from support import FULL, LESSON, SOLUTIONS, cell, code, course, insert_after
+from support import FULL, LESSON, SOLUTIONS, cell, code, course, insert_after, run
 
 from autograde.authoring.sample import Submissions
 from autograde.files import as_json
@@ -210,6 +210,16 @@ def test_status_and_hand_in_agree_with_the_grader_and_warn_first(lesson03, tmp_p
         assert ("`not_installed_here` is part of neither" in said) == (name == "missing_module_in_the_set_up")
         states = json.loads(course("status", "3", "--json", cwd=tmp_path))[LESSON]
         assert states["masked"] == ("passed" if score == str(FULL) else "failed")
+
+
+def test_the_browsers_hand_in_stops_a_long_wait_as_the_grader_does(tmp_path):
+    program = (
+        "import pathlib, sys\n"
+        "from autograde.running.in_process import InProcess, Limits, Step\n"
+        "with InProcess(pathlib.Path(sys.argv[1]), Limits()) as runner:\n"
+        "    print(runner.run({0: Step('import time; time.sleep(0)'), 1: Step('time.sleep(9)')}, set()).stops)"
+    )
+    assert run(sys.executable, "-c", program, SOLUTIONS / LESSON, cwd=tmp_path).stdout.strip() == "{1: 'asleep'}"
 
 
 def test_the_lessons_names_keep_their_meaning_for_tests_and_the_students_for_answers(room):

@@ -52,7 +52,7 @@ class Student:
         for id in self.chance.sample(list(PARTS), 3):
             self.do(self.chance.choice(ways), cell(self.notebook, id), *PARTS[id])
         for _ in range(self.chance.randrange(4)):
-            self.do(self.chance.choice([self.move, self.move_several, self.copy, self.delete]))
+            self.do(self.chance.choice([self.move, self.move_several, self.copy, self.delete, self.clear]))
         if self.chance.random() < 0.25:
             self.do(self.paste_without_metadata)
         for number, entry in enumerate(self.cells):
@@ -127,6 +127,9 @@ class Student:
     def delete(self):
         start = self.chance.randrange(2, len(self.cells))
         del self.cells[start : start + self.chance.randint(1, 6)]
+
+    def clear(self):
+        self.chance.choice([entry for entry in self.cells[2:] if entry["cell_type"] == "code"])["source"] = ""
 
     def paste_without_metadata(self):
         for entry in self.cells:
@@ -220,6 +223,17 @@ def test_an_update_puts_back_an_order_that_nothing_relies_on(lesson03):
     in_order = [entry["id"] for entry in notebook["cells"]]
     notebook["cells"].insert(2, notebook["cells"].pop(in_order.index("masked_test")))
     assert [entry["id"] for entry in updated(notebook)["cells"]] == in_order
+
+
+@pytest.mark.parametrize("left", [None, "", "other = 0"])
+def test_an_update_does_not_bring_back_an_example_over_the_students_name(left, lesson03, runner):
+    notebook, (helper, rest, _) = lesson03.solved(), PARTS["plus_equals"]
+    example = next(entry for entry in notebook["cells"] if entry["source"].startswith("number = 0"))
+    example["source"], cell(notebook, "plus_equals")["source"] = left, rest
+    notebook["cells"] = [entry for entry in notebook["cells"] if entry["source"] is not None]
+    insert_after(notebook, "two_agents_test", code(helper))
+    assert len(graded(notebook, lesson03.template, runner)[0]) == 6
+    assert len(top_to_bottom(updated(notebook)["cells"], lesson03.template, runner)) == 6
 
 
 @pytest.mark.parametrize("id", ["course-retired", "course-b7e1edc6"])

@@ -3,6 +3,7 @@
 import ast
 import functools
 import re
+import symtable
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
@@ -20,8 +21,24 @@ def mentioned(source: str) -> frozenset[str]:
     return frozenset(node.id for node in ast.walk(tree_of(source)) if isinstance(node, ast.Name))
 
 
+@functools.lru_cache(maxsize=2048)
 def used(source: str) -> frozenset[str]:
-    return mentioned(source) - bound(source)
+    """The global names that it takes from other cells."""
+    try:
+        table = symtable.symtable(ast.unparse(tree_of(source)), "<cell>", "exec")
+    except (SyntaxError, ValueError, RecursionError):
+        return mentioned(source) - bound(source)
+    return frozenset(symbol.get_name() for symbol in global_symbols(table) if symbol.is_referenced()) - bound(source)
+
+
+def global_symbols(table: symtable.SymbolTable, is_top: bool = True) -> Iterator[symtable.Symbol]:
+    # A class body reads a global by a name that it also binds, as in `tools = tools`.
+    is_class = table.get_type() == "class"
+    for symbol in table.get_symbols():
+        if is_top or symbol.is_global() or (is_class and symbol.is_referenced()):
+            yield symbol
+    for child in table.get_children():
+        yield from global_symbols(child, is_top=False)
 
 
 def closure(start: Iterable[str], reaches: Mapping[str, Iterable[str]]) -> set[str]:

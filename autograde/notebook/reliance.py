@@ -3,8 +3,8 @@
 import itertools
 from collections import defaultdict
 
-from autograde.notebook.cells import Cell, is_test
-from autograde.notebook.names import bound, closure, mentioned
+from autograde.notebook.cells import Cell, is_answer, is_test
+from autograde.notebook.names import bound, closure, mentioned, used
 from autograde.notebook.repair import Layout, is_blank
 from autograde.notebook.template import Template
 
@@ -22,7 +22,7 @@ class Reliance:
         for source in (cell["source"] for _, cell in code):
             for name in bound(source, imports=False):
                 self._reaches[name] |= mentioned(source)
-        self._used = closure((name for source in self._theirs for name in mentioned(source)), self._reaches)
+        self._used = closure((name for source in self._theirs for name in used(source)), self._reaches)
         self._given = {name for cell in template.cells if cell["cell_type"] == "code" for name in bound(cell["source"])}
         self.order = self._their_order() if self._relies_on_its_order() else list(template.by_id)
 
@@ -35,12 +35,13 @@ class Reliance:
         names = bound(cell["source"]) if cell["cell_type"] == "code" else frozenset[str]()
         return bool(names & self._used - self._given - self._defined)
 
-    def would_undo(self, course_cell: Cell, above: list[Cell]) -> bool:
-        """A cell that comes back would give another value to a name that is in use."""
-        names = bound(course_cell["source"], imports=False) if course_cell["cell_type"] == "code" else frozenset[str]()
-        names &= self._used | self._defined
-        # An example that the student never had may well reuse the names of the one before it.
-        return any(names & bound(cell["source"]) for cell in above if cell["source"] in self._theirs)
+    def would_undo(self, course_cell: Cell, above: list[Cell], theirs: str = "") -> bool:
+        """An example that comes back would give another value to a name in use, and `theirs` would not put that right."""
+        if course_cell["cell_type"] != "code" or is_answer(course_cell) or is_test(course_cell):
+            return False
+        names = bound(course_cell["source"], imports=False) - bound(theirs)
+        names &= {name for source in self._theirs | self._tests for name in used(source)}
+        return any(names & bound(cell["source"]) for cell in above if cell["cell_type"] == "code")
 
     def _their_order(self) -> list[str]:
         """A cell that is not there follows the one that it follows in the course."""

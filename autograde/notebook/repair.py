@@ -12,6 +12,7 @@ from autograde.notebook.reading import Saved
 from autograde.notebook.template import Template
 
 COMMENT_OR_TEXT = re.compile(r"""(?m)#.*|^[ \t]*('''|\""")(?s:.*?)\1|^(?:[^\W\d]+[,.]? +){3}[^\n=:(\[]*$""")
+HANDS_IN = re.compile(r"agentlib\.hand_in\([^()\n]*\)")
 # Fewer words than this, in an answer's code, are a remark on that code.
 WORDS_IN_A_SENTENCE = 4
 
@@ -94,9 +95,10 @@ def as_it_stands(layout: Layout, template: Template) -> list[Cell]:
         if course_cell and (template.is_untouched(cell, course_id) or _only_hands_in(cell, course_cell)):
             cells.append(course_cell)
             continue
-        cells.append(
-            {**course_cell, "source": cell["source"]} if course_cell and is_answer(course_cell) else _own(cell)
-        )
+        if course_cell and is_answer(course_cell):
+            cells.append({**course_cell, "source": cell["source"]})
+        else:
+            cells.append(code_cell(HANDS_IN.sub("None", cell["source"])))
         alike = [course_id, *template.ids_by_text.get(fingerprint(cell["source"]), [])]
         cells += [
             test for test in tests if test["id"] in alike or any(call in cell["source"] for call in calls[test["id"]])
@@ -106,7 +108,7 @@ def as_it_stands(layout: Layout, template: Template) -> list[Cell]:
 
 
 def _only_hands_in(cell: Cell, course_cell: Cell) -> bool:
-    return has_tag(course_cell, "hand-in") and "\n" not in cell["source"].strip() and "#" not in cell["source"]
+    return has_tag(course_cell, "hand-in") and bool(HANDS_IN.fullmatch(cell["source"].strip()))
 
 
 def written_in(cells: list[Cell], template: Template, language: str) -> list[Cell]:
@@ -269,7 +271,7 @@ def _note_answer(answer: Cell, template: Template, layout: Layout) -> None:
     if cell is not None and not is_blank(cell, answer_id, template):
         return
     if answer["cell_type"] == "markdown":
-        if text := next(_own_words(template, layout), "")[:40]:
+        if text := next(_own_words(template, layout), "")[:40].replace("`", "'"):
             layout.doubts.append(
                 Phrase(
                     f"{answer_id}: 답 셀은 비어 있지만 다른 셀에 답이 있을 수 있습니다 (`{text}`)",
@@ -295,7 +297,7 @@ def _own_words(template: Template, layout: Layout) -> Iterator[str]:
     given = {*_lines(released), *_lines("\n".join(re.findall("#.*", released)))}
     for course_id, cell in sorted(layout.written, key=lambda pair: pair[1]["cell_type"] == "code"):
         course_cell, lines = template.by_id.get(course_id), _lines(cell["source"])
-        if is_as_released(cell) or (course_cell and _only_hands_in(cell, course_cell)):
+        if is_as_released(cell):
             continue
         if course_cell and is_answer(course_cell):
             if course_cell["cell_type"] != "code":
@@ -303,7 +305,7 @@ def _own_words(template: Template, layout: Layout) -> Iterator[str]:
             passages = [found[0] for found in COMMENT_OR_TEXT.finditer(cell["source"])]
             lines = [line for passage in passages for line in _lines(passage)]
             lines = [line for line in lines if len(re.findall(r"\w+", line)) >= WORDS_IN_A_SENTENCE]
-        yield from (line for line in lines if line not in given)
+        yield from (line for line in lines if line not in given and not HANDS_IN.fullmatch(line))
 
 
 def _lines(text: str) -> list[str]:

@@ -9,11 +9,10 @@ import ast
 import functools
 import re
 import symtable
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from autograde.notebook.cells import Cell, grade_id, is_answer, is_test
-from autograde.notebook.names import closure
+from autograde.notebook.names import closure, global_symbols
 from autograde.notebook.template import Template
 
 # Ways to reach a name without writing it.
@@ -101,7 +100,7 @@ def holds_no_state(statement: ast.stmt) -> bool:
 
 @functools.lru_cache(maxsize=512)
 def uses_of(source: str) -> Uses:
-    symbols = list(_global_symbols(symtable.symtable(source, "<cell>", "exec")))
+    symbols = list(global_symbols(symtable.symtable(source, "<cell>", "exec")))
     reads = {symbol.get_name() for symbol in symbols if symbol.is_referenced()}
     values = {symbol.get_name() for symbol in symbols if symbol.is_assigned()}
     imports = {symbol.get_name() for symbol in symbols if symbol.is_imported()}
@@ -111,13 +110,3 @@ def uses_of(source: str) -> Uses:
             case ast.AugAssign(target=ast.Name(id=name)) | ast.Name(id=name, ctx=ast.Del()):
                 reads.add(name)
     return Uses(frozenset(reads), frozenset(values | imports), frozenset(values))
-
-
-def _global_symbols(table: symtable.SymbolTable, is_top: bool = True) -> Iterator[symtable.Symbol]:
-    # A class body reads a global by a name that it also binds, as in `tools = tools`.
-    is_class = table.get_type() == "class"
-    for symbol in table.get_symbols():
-        if is_top or symbol.is_global() or (is_class and symbol.is_referenced()):
-            yield symbol
-    for child in table.get_children():
-        yield from _global_symbols(child, is_top=False)
