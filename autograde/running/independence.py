@@ -1,7 +1,8 @@
 """Can the examples that were left out have changed a verdict? Only a proof that they cannot spares a second run.
 
 The proof gathers all the code that the test can reach by a name, and all that can reach the answer. It holds if none of
-that was left out, and none of it can get at state that other cells share. A check builds its own world, so it is no way in.
+that was left out, and none of it can get at state that other cells share. A test builds its own world from `checks` and
+the course's other imports, so those are no way in: the model answers have passed it without the examples.
 """
 
 import ast
@@ -38,8 +39,11 @@ def is_independent(cells: list[Cell], left_out: set[int], test: int, exercise: s
     waiting = [
         (index, part)
         for index, cell in earlier.items()
-        for part in _parts(cell["source"], is_answer(cell), is_test(cell))
+        for part in _parts(cell["source"], is_answer(cell) or is_test(cell))
     ]
+    imported = {name for _, part in waiting for name in part.uses.binds}
+    imported -= {name for _, part in waiting for name in part.uses.values}
+    imported -= {name for index, part in waiting if index in left_out or part.holds_state for name in part.uses.binds}
     reached, stateful = set[str](), set[str]()
 
     def joins(index: int, part: Part) -> bool:
@@ -50,19 +54,19 @@ def is_independent(cells: list[Cell], left_out: set[int], test: int, exercise: s
         for index, part in joining:
             if index in left_out or not part.is_closed:
                 return False
-            reached |= part.uses.reads | part.uses.binds
+            reached |= (part.uses.reads | part.uses.binds) - (imported if is_test(earlier[index]) else set())
             waiting.remove((index, part))
             stateful |= part.uses.values if part.holds_state or part.uses.reads & stateful else set()
     return True
 
 
 @functools.lru_cache(maxsize=512)
-def _parts(source: str, is_answer: bool, is_test: bool) -> list[Part]:
+def _parts(source: str, is_whole: bool) -> list[Part]:
     source = THE_MODEL.sub("''", source)
-    if is_answer or is_test:
-        part = _part(source, ast.parse(source))
-        reads = part.uses.reads - {"checks"} if is_test else part.uses.reads
-        return [part._replace(uses=part.uses._replace(reads=reads), holds_state=True)]
+    if is_whole:
+        without_import = re.sub(r"(?m)^import agentlib$", "", source)
+        source = source if "agentlib" in without_import else without_import
+        return [_part(source, ast.parse(source))._replace(holds_state=True)]
     parts = []
     for statement in ast.parse(source).body:
         part = _part(ast.unparse(statement), statement)
