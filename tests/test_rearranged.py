@@ -20,7 +20,8 @@ from autograde.running.runner import Runner
 from course import library
 from course.update import merge
 
-SEEDS = range(20)
+# The last three have a copy of a test below a second try.
+SEEDS = [*range(20), 303, 402, 405]
 IN_A_KERNEL = SEEDS[:2]
 # Each answer as a helper, a part that needs it, and a wrong answer.
 PARTS = {

@@ -123,7 +123,8 @@ def _try_as_it_stands(
     cells = as_it_stands(layout, template)
     steps = _steps(cells, template, layout.language)
     steps = _up_to(max(index for index in steps if cells[index]["id"] in lost), steps)
-    if all(mine.source == theirs.source for mine, theirs in zip(steps.values(), rebuilt.values(), strict=False)):
+    theirs, ours = ([(step.source, step.role) for step in each.values()] for each in (steps, rebuilt))
+    if theirs == ours[: len(theirs)]:
         return
     run = _run(cells, steps, runner)
     # A test may rely on a given cell, so a pass with another in its place is for a person to judge.
