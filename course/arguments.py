@@ -175,6 +175,14 @@ def make_parser() -> argparse.ArgumentParser:
         ),
     )
 
+    grade.add_argument(
+        "--trust",
+        metavar="STUDENT",
+        action="append",
+        default=[],
+        help=say("그 학생의 지금 파일을 격리 없이 실행합니다", "run that student's present file unconfined"),
+    )
+
     attempts = command(
         "attempts",
         "instructor_commands.attempts",

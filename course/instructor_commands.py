@@ -48,7 +48,7 @@ def grade(options: Namespace) -> int:
 
         with open_ledger(classroom, lesson) as ledger:
             sheet.require_writable(sheet.sheet_path(ledger))
-            grading = run.grade(ledger, run.Request(options.download, options.roster, options.use), runner)
+            grading = run.grade(ledger, run.Request(options.download, options.roster, options.use, options.trust), runner)
             settled = sheet.settle(ledger)
             grading.lap("writing")
             return tell(summary.summary(ledger, grading, settled, runner), settled.problem)

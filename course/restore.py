@@ -206,9 +206,7 @@ def _add_to(layout: Layout, incoming: Layout, here: Saved, template: Template) -
     own = {id: list(filter(is_new, cells)) for id, cells in incoming.own.items()}
     for id, cells in own.items():
         layout.own[id] += cells
-    copies = [(id, cell) for id, cell in incoming.replaced_copies if is_new(cell)]
-    layout.replaced_copies += copies
-    return bool(news or copies or any(own.values()))
+    return bool(news or any(own.values()))
 
 
 def _unfenced(cell: Cell) -> str:

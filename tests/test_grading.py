@@ -269,3 +269,20 @@ def test_making_a_class_never_overwrites(room, pristine_class, tmp_path):
         "class", tmp_path, "--from", pristine_class / "source", cwd=tmp_path, succeeds=False
     )
     assert "not a class folder" in course("grade", "3", cwd=tmp_path, succeeds=False)
+
+
+def test_trust_lifts_the_confinement_for_one_file(room, lesson03, tmp_path):
+    def writing(name):
+        notebook = lesson03.solved()
+        notebook["cells"].append(code(f"open({str(tmp_path / name)!r}, 'w').close()"))
+        return notebook
+
+    room.submit("a", writing("first"))
+    room.submit("b", writing("other"))
+    assert "ran unconfined" in room.course("grade", "3", "--trust", "a")
+    (tmp_path / "first").unlink()
+    room.course("grade", "3")
+    room.submit("a", writing("second"))
+    assert "ran unconfined" not in room.course("grade", "3")
+    assert [(tmp_path / name).exists() for name in ("first", "other", "second")] == [True, False, False]
+    assert "not a student" in room.course("grade", "3", "--trust", "c", succeeds=False)

@@ -79,11 +79,7 @@ def _mention(name: str) -> str:
 def _listed(folder: Path, present: list[str]) -> Iterator[str]:
     if not (path := folder / LIST).is_file():
         return
-    data = path.read_bytes()
-    try:
-        text = data.decode("utf-8")
-    except UnicodeError:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else _encoding(path), "replace")
+    text = path.read_bytes().decode(_encoding(path))
     for line in map(str.strip, text.removeprefix("\ufeff").splitlines()):
         if line and not line.startswith("#"):
             entry = plain(line)

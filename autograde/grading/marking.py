@@ -16,7 +16,7 @@ from autograde.notebook.repair import lay_out
 from autograde.notebook.suspicion import suspicious
 from autograde.notebook.template import Template
 from autograde.running.examining import Examination, examine
-from autograde.running.runner import Runner
+from autograde.running.runner import Runner, Trusting
 
 NO_SUBMISSION = Phrase("제출물이 없습니다", "no submission")
 
@@ -43,9 +43,10 @@ def mark(counted: Counted, ledger: Ledger, runner: Runner, briefly: bool) -> tup
         result.problem = reason.note
         return marked, _notebook([reason.note], template.cells, template, template.language)
     layout = lay_out(saved, template)
-    found = examine(layout, template, runner, briefly)
+    found = examine(layout, template, Trusting(runner) if attempt.is_trusted else runner, briefly)
     result.language, result.verdicts, result.obstacles = layout.language, found.verdicts, found.obstacles
-    result.remarks, result.repairs = found.stops + layout.remarks, layout.repairs
+    result.remarks, result.repairs = found.stops + layout.remarks, layout.repairs + found.repairs
+    result.doubts += found.doubts
     result.doubts += layout.doubts + suspicious(
         [cell["source"] for cell in found.written if cell["cell_type"] == "code"]
     )

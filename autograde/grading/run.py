@@ -16,6 +16,7 @@ from autograde.grading.control import try_the_model_answers
 from autograde.grading.counting import Counted, counted
 from autograde.grading.deadline import deadline_of
 from autograde.grading.enrolment import enrol
+from autograde.grading.extension import one_student
 from autograde.grading.gradebook import Submission
 from autograde.grading.ledger import Ledger, require_points
 from autograde.grading.lesson_rows import follow_source
@@ -37,6 +38,7 @@ class Request:
     download: Path | None = None
     roster: Path | None = None
     choices: list[str] = field(default_factory=list)
+    trusted: list[str] = field(default_factory=list)
     only: str | None = None
 
 
@@ -71,6 +73,7 @@ def grade(ledger: Ledger, request: Request, runner: Runner) -> Grading:
         graded_before = {id for id, entry in record.entries.items() if entry.result} | ledger.book.submissions().keys()
         grading.students = sorted((attempts.keys() - {""}) | graded_before)
     counting = {id: counted(attempts.get(id, []), record.entry(id), ledger.lesson) for id in grading.students}
+    _trust(ledger, request.trusted, counting)
     deadline = deadline_of(ledger)
     for student, found in counting.items():
         submitted.show(ledger, student, found.attempt, deadline.stamp_of(found.attempt) if found.attempt else "")
@@ -108,6 +111,20 @@ def _take_in(ledger: Ledger, request: Request, grading: Grading) -> None:
         )
     for choice in request.choices:
         intake.choose(ledger, choice)
+
+
+def _trust(ledger: Ledger, students: list[str], counting: dict[str, Counted]) -> None:
+    """It is the file that was read and trusted, and not the student."""
+    for who in students:
+        student = one_student(ledger, who)
+        if not (attempt := counting.get(student.id, Counted()).attempt):
+            raise CourseError(
+                say(
+                    f"--trust {who}: 이 학생의 채점할 파일이 없습니다. 학번을 확인하세요.",
+                    f"--trust {who}: no file of theirs counts for this lesson. Check the number.",
+                )
+            )
+        attempt.is_trusted = True
 
 
 def take_roster(ledger: Ledger, path: Path) -> tuple[dict[str, Student], list[str]]:

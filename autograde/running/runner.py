@@ -1,5 +1,6 @@
 """Runs one lesson's notebooks, so that a cell that hangs or dies costs only itself."""
 
+import functools
 import re
 import shutil
 import sys
@@ -89,7 +90,7 @@ class Runner:
                 raise KeyboardInterrupt
             if len(run.stops) >= MOST_STOPS:
                 break
-            if index in showing_answers and "time" in run.stops.values():
+            if index in showing_answers and {"time", "asleep"} & {*run.stops.values()}:
                 run.replies[index] = Reply()
                 continue
             try:
@@ -130,6 +131,13 @@ class Runner:
                 say("신뢰한다고 지정한 노트북은 격리하지 않았습니다.", "Notebooks that you trust ran unconfined.")
             )
         return sentences
+
+
+class Trusting:
+    """The same runner, for a notebook that is not to be confined."""
+
+    def __init__(self, runner: Runner) -> None:
+        self.run = functools.partial(runner.run, trusted=True)
 
 
 def _in_words(protections: list[str]) -> list[str]:
@@ -186,7 +194,7 @@ def _run_step(session: Session, step: Step, index: int, run: Run) -> None:
     if reply.lack and reply.lack[0] == "memory":
         raise Stopped("memory")
     if interrupted or reply.met_endless_loop:
-        run.stops[index] = "time"
+        run.stops[index] = interrupted or "time"
     elif step.role == "test" and (reply.tampered or not reply.verdict):
         run.stops[index] = "tampered"
 
