@@ -16,6 +16,7 @@ from autograde.notebook.repair import Layout, lay_out, rebuild, written_in
 from autograde.notebook.template import Template
 from course import library
 from course.progress import MARKS, Progress, is_outdated, newer_edition, run_checks
+from course.screen import is_saving
 from course.work import Work
 
 
@@ -74,6 +75,8 @@ def hand_in(work: Work, lesson: str, number: str | None) -> Receipt:
 
 def _file(cells: list[Cell], lesson: str, edition: str, number: str) -> bytes:
     """Without its outputs, if they would make it too large to be graded."""
+    # The hand-in cell was saved while it ran, with the script that saves.
+    cells = [cell | {"outputs": []} if is_saving(cell) else cell for cell in cells]
     notebook = notebook_of(cells, lesson, edition)
     notebook["metadata"]["course"]["student"] = number
     if len(data := files.as_json(notebook)) <= MOST_BYTES:

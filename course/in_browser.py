@@ -16,7 +16,7 @@ from agentlib.settings import BROWSER_DRIVE
 from autograde import CourseError
 from course import library
 from course.course_map import course_map
-from course.in_notebook import Unsaved, link_to, plain_errors, require_saved
+from course.in_notebook import in_a_copy, link_to, plain_errors, require_unchanged
 from course.progress import overview, progress_on_screen
 from course.work import Work
 
@@ -49,10 +49,13 @@ async def _hand_in(student: str, place: Any) -> None:
     try:
         work = Work(BROWSER_DRIVE)
         lesson = work.lesson(Path.cwd().name)
-        await _autosave(work, lesson)
         jobs = await run_js("address => import(address)")(os.environ["COURSE_JOBS"])
+        await _save(jobs, lesson)
         request = {"job": "hand_in", "language": language(), "lesson": lesson, "student": student}
         shown = (await jobs.runJob(json.dumps(request))).to_py()
+        if "file" in shown:
+            await _save(jobs, lesson)
+            require_unchanged(work, lesson, work.root / shown["file"])
     except CourseError as error:
         shown = {"problem": str(error)}
     except JsException as error:
@@ -67,15 +70,18 @@ async def _hand_in(student: str, place: Any) -> None:
     place.update({"text/html": shown["html"], "text/plain": shown["text"]}, raw=True)
 
 
-async def _autosave(work: Work, lesson: str) -> None:
-    """The site saves a second or so after each change."""
-    for _ in range(10):
-        await asyncio.sleep(1)
-        try:
-            return require_saved(work, lesson)
-        except Unsaved as error:
-            unsaved = error
-    raise unsaved
+async def _save(jobs: Any, lesson: str) -> None:
+    documents = (await jobs.saveEverywhere()).to_py()
+    own = next((found for found in documents if found["tab"] == os.environ["COURSE_TAB"]), None)
+    if not (own and own["isSaved"]):
+        raise CourseError(
+            say(
+                "이 노트북을 저장하지 못했습니다. 파일 메뉴의 다운로드로 받은 노트북을 그대로 제출하세요.",
+                "This notebook could not be saved. File → Download gives a notebook that you can hand in as it is.",
+            )
+        )
+    if own["path"] != f"{lesson}/{lesson}.ipynb":
+        raise in_a_copy(own["path"], lesson)
 
 
 def model_answers() -> None:

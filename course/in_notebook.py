@@ -1,26 +1,30 @@
 """`agentlib.progress()`, `hand_in`, and the rest: the student's commands, drawn in a cell."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
+from IPython.display import display
+
 from agentlib.languages import LANGUAGES, language, say
 from agentlib.notebook import runs
 from agentlib.pictures.canvas import GREEN, GREY, ORANGE, show
 from agentlib.pictures.cards import button, card, code_block, sentence
 from autograde import CourseError, file_trouble
-from autograde.notebook.cells import fingerprint
+from autograde.notebook.cells import Cell, fingerprint
 from autograde.notebook.lesson import notebook_path
+from autograde.notebook.reading import read_saved
 from course import answers, library
 from course import hand_in as handing_in
 from course import restore as restoring
 from course import update as updating
 from course.course_map import course_map, mark
 from course.progress import is_outdated, newer_edition, overview, progress_of
+from course.screen import Screen
 from course.work import Work, existing_work
 
 ONLY_LOOKING = ("agentlib.progress()", "agentlib.model_answers()")
@@ -55,8 +59,28 @@ def tell_of_a_newer_edition() -> None:
 def hand_in(student: str) -> None:
     with plain_errors():
         work, lesson = _this_lesson()
+        screen = Screen(Path.cwd())
+        is_saved = _save(screen, work, lesson)
         receipt = handing_in.hand_in(work, lesson, student)
+        # The checks take a while, and the student may have typed meanwhile.
+        if is_saved and _save(screen, work, lesson):
+            require_unchanged(work, lesson, receipt.path)
+        else:
+            receipt.warnings.insert(0, _unconfirmed())
         show(receipt_card(receipt, work.notebook(lesson)), "\n".join(receipt.lines()))
+
+
+def require_unchanged(work: Work, lesson: str, handed_in: Path) -> None:
+    def written(cells: list[Cell]) -> list[str]:
+        return [cell["source"] for cell in cells if cell["source"].strip()]
+
+    if written(work.read(lesson).cells) != written(read_saved(handed_in, most_bytes=float("inf")).cells):
+        raise CourseError(
+            say(
+                "검사하는 동안 노트북이 바뀌어서, 제출할 파일에 그 내용이 빠졌습니다. 이 셀을 다시 실행하세요.",
+                "The notebook changed while it was being checked, so the file to hand in lacks that. Run this cell again.",
+            )
+        )
 
 
 def receipt_card(receipt: handing_in.Receipt, notebook: Path) -> str:
@@ -85,7 +109,9 @@ def receipt_card(receipt: handing_in.Receipt, notebook: Path) -> str:
 
 def model_answers() -> None:
     with plain_errors():
-        found = answers.model_answers(*_this_lesson())
+        work, lesson = _this_lesson()
+        require_saved(work, lesson)
+        found = answers.model_answers(work, lesson)
         parts = [
             f"<details><summary>{sentence(answer.title)}</summary>{code_block(escape(answer.text))}</details>"
             if answer.is_earned
@@ -103,13 +129,13 @@ def update(edition: str | None) -> None:
     with plain_errors():
         if edition not in (None, *LANGUAGES):
             raise CourseError(say('언어는 "ko"나 "en"으로 쓰세요.', 'Give the language as "ko" or "en".'))
-        work, _ = _this_lesson()
-        _show_changes(updating.update(work, edition or work.language or language()))
+        work, lesson = _this_lesson()
+        _change_files(work, lesson, lambda: updating.update(work, edition or work.language or language()))
 
 
 def restore(file: str) -> None:
     with plain_errors():
-        work, _ = _this_lesson()
+        work, lesson = _this_lesson()
         path = next((folder / file for folder in (Path.cwd(), work.root) if (folder / file).exists()), None)
         if path is None:
             raise CourseError(
@@ -118,13 +144,66 @@ def restore(file: str) -> None:
                     f"There is no `{file}` here. Drag it into the file list on the left, and give its name exactly.",
                 )
             )
-        _show_changes(restoring.restore(work, path))
+        _change_files(work, lesson, lambda: restoring.restore(work, path))
 
 
-def _show_changes(lines: list[str]) -> None:
-    first, *rest = lines
-    reload = button(say("이 노트북 다시 불러오기", "Reload this notebook"), "docmanager:reload")
-    show(card(GREEN, first, *map(sentence, rest), reload if rest else ""), "\n".join(lines))
+def _change_files(work: Work, lesson: str, change: Callable[[], list[str]]) -> None:
+    screen = Screen(Path.cwd())
+    is_saved = _save(screen, work, lesson)
+    lines = change()
+    if not is_saved:
+        # "Up to date" would be said of a screen that nobody has seen.
+        return _show(ORANGE, [f"⚠ {_unconfirmed()}", *(lines if len(lines) > 1 else [])])
+    _show(GREEN, lines)
+    # The first line of the advice names the backup, and the rest is for those who must reload by hand.
+    by_hand = updating.reload_advice(work.root)[1:]
+    done = [line for line in lines if line not in by_hand]
+    if done != lines:
+        done.append(
+            say(
+                "열려 있는 노트북에도 반영했습니다. 커널을 재시작하고 위에서부터 실행하세요.",
+                "The open notebooks now show this. Restart the kernel, and run from the top.",
+            )
+        )
+    interrupted = say(
+        "⚠ 그사이에 입력한 노트북은 화면에 있는 그대로 두었습니다. 이 셀을 다시 실행하세요.",
+        "⚠ A notebook that you typed in meanwhile is left as it is on the screen. Run this cell again.",
+    )
+    screen.reload(done=_output(GREEN, done), interrupted=_output(ORANGE, [interrupted]))
+
+
+def _show(colour: str, lines: list[str]) -> None:
+    display(_output(colour, lines), raw=True)
+
+
+def _output(colour: str, lines: list[str]) -> dict[str, str]:
+    return {"text/html": card(colour, lines[0], *map(sentence, lines[1:])), "text/plain": "\n".join(lines)}
+
+
+def _save(screen: Screen, work: Work, lesson: str) -> bool:
+    """Whether the lesson's file is known to hold what is on the screen. It is an error if it is known not to."""
+    saved_as = screen.save()
+    if saved_as is None:
+        require_saved(work, lesson)
+    elif not saved_as.samefile(work.notebook(lesson)):
+        raise in_a_copy(saved_as.name, lesson)
+    return saved_as is not None
+
+
+def in_a_copy(name: str, lesson: str) -> CourseError:
+    return CourseError(
+        say(
+            f"이 노트북은 `{name}`인데, 이 명령은 `{lesson}.ipynb`만 읽습니다. 그 이름의 파일이 있으면 다른 이름으로 바꾼 뒤, 이 노트북에 그 이름을 붙이고 다시 실행하세요.",
+            f"This notebook is `{name}`, and the command reads only `{lesson}.ipynb`. Rename any file of that name, give this notebook the name, and run this again.",
+        )
+    )
+
+
+def _unconfirmed() -> str:
+    return say(
+        "화면의 내용이 저장되었는지 확인하지 못해서, 마지막으로 저장된 파일을 썼습니다. 그 뒤에 고친 것이 있으면 저장하고 이 셀을 다시 실행하세요.",
+        "No save of what is on the screen was seen, so this used the file as last saved. If you have changed anything since, save, and run this cell again.",
+    )
 
 
 @contextmanager
@@ -148,9 +227,7 @@ def _this_lesson() -> tuple[Work, str]:
     work = _work_around()
     if work is None:
         raise _no_work_folder()
-    lesson = work.lesson(Path.cwd().name)
-    require_saved(work, lesson)
-    return work, lesson
+    return work, work.lesson(Path.cwd().name)
 
 
 def _no_work_folder() -> CourseError:

@@ -3,9 +3,22 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 from autograde import files
 from course.work import Work
+
+
+def is_open_in_jupyter(work: Work) -> bool:
+    from jupyter_core.paths import jupyter_runtime_dir
+    from psutil import pid_exists
+
+    servers = [files.read_record(path, {}) for path in Path(jupyter_runtime_dir()).glob("jpserver-*.json")]
+    return any(
+        work.root.is_relative_to(Path(server["root_dir"]).resolve()) and pid_exists(server["pid"])
+        for server in servers
+        if "root_dir" in server and "pid" in server
+    )
 
 
 def open_lab(work: Work, lesson: str, language: str, live: bool, local: str = "") -> int:
@@ -38,6 +51,8 @@ def open_lab(work: Work, lesson: str, language: str, live: bool, local: str = ""
         "AGENTLIB_LOCAL": local,
     }
     command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{lesson}/{lesson}.ipynb"]
+    # For screen.js.
+    command.append("--expose-app-in-browser")
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         command.append("--allow-root")
     with subprocess.Popen(command, cwd=work.root, env=environment) as lab:

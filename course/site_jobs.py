@@ -38,5 +38,6 @@ def _do(work: Work, asked: dict[str, Any]) -> dict[str, Any]:
         case {"job": "hand_in", "lesson": lesson, "student": student}:
             receipt = hand_in.hand_in(work, lesson, student)
             with chdir(work.root / lesson):
-                return {"html": receipt_card(receipt, work.notebook(lesson)), "text": "\n".join(receipt.lines())}
+                html = receipt_card(receipt, work.notebook(lesson))
+            return {"html": html, "text": "\n".join(receipt.lines()), "file": str(receipt.path.relative_to(work.root))}
     raise ValueError(f"There is no such job: {asked}")

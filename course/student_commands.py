@@ -93,6 +93,7 @@ def update(options: Namespace) -> int:
 
     work = _work()
     set_language(options.lang or language())
+    _warn_of_open_notebooks(work)
     print(*update(work, language()), sep="\n")
     return 0
 
@@ -100,7 +101,9 @@ def update(options: Namespace) -> int:
 def restore(options: Namespace) -> int:
     from course.restore import restore
 
-    print(*restore(_work(), options.file), sep="\n")
+    work = _work()
+    _warn_of_open_notebooks(work)
+    print(*restore(work, options.file), sep="\n")
     return 0
 
 
@@ -108,6 +111,7 @@ def hand_in(options: Namespace) -> int:
     from course.hand_in import hand_in
 
     work = _work()
+    _warn_of_open_notebooks(work)
     print(*hand_in(work, work.lesson(options.lesson), options.student).lines(), sep="\n")
     return 0
 
@@ -118,6 +122,18 @@ def answer(options: Namespace) -> int:
     work = _work()
     print(*as_lines(model_answers(work, work.lesson(options.lesson))), sep="\n")
     return 0
+
+
+def _warn_of_open_notebooks(work: Work) -> None:
+    from course.lab import is_open_in_jupyter
+
+    if is_open_in_jupyter(work):
+        print(
+            say(
+                "! Jupyter가 열려 있는데, 터미널에서는 저장된 파일만 보입니다. 저장하지 않은 내용이 있으면 저장하고 다시 실행하세요.",
+                "! Jupyter is open, and a terminal sees only the saved files. If anything there is unsaved, save it, and run this again.",
+            )
+        )
 
 
 def _work() -> Work:

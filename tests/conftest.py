@@ -2,6 +2,7 @@ import os
 import shutil
 
 import pytest
+from built_site import classroom, host, site  # noqa: F401
 from model_server import KEY, model_server
 from static_host import NO_OTHER_HOST
 from support import SOLUTIONS, Class, course

@@ -5,12 +5,16 @@ from agentlib.notebook.runs import QUEUED_SECONDS
 
 def code_cell(page, text):
     """JupyterLab draws only the cells near the screen, so this scrolls until the cell is there."""
-    found = page.locator(".jp-CodeCell").filter(has=page.locator(".cm-content", has_text=text)).first
+    found = (
+        page.locator(".jp-NotebookPanel:visible .jp-CodeCell")
+        .filter(has=page.locator(".cm-content", has_text=text))
+        .first
+    )
     for _ in range(400):
         if found.is_visible():
             found.scroll_into_view_if_needed()
             return found
-        page.locator(".jp-WindowedPanel-outer").last.evaluate(
+        page.locator(".jp-WindowedPanel-outer:visible").last.evaluate(
             "panel => panel.scrollTop = panel.scrollTop + panel.clientHeight + 5 >= panel.scrollHeight ? 0 : panel.scrollTop + 500"
         )
         page.wait_for_timeout(100)
@@ -48,12 +52,6 @@ def add_cell(page, below, typing):
     page.keyboard.insert_text(typing)
 
 
-def save(page):
-    page.keyboard.press("ControlOrMeta+s")
-    page.wait_for_timeout(500)
-    page.locator(".lm-TabBar-tab.jp-mod-current.jp-mod-dirty").wait_for(state="detached")
-
-
 IN_THE_KERNEL = """async ([code, cellId]) => {
     const session = jupyterapp.shell.currentWidget.sessionContext;
     await session.ready;
@@ -75,3 +73,18 @@ def open_on_site(page, address, lesson, language="en"):
 def in_kernel(page, source, id="typed"):
     """On the site: "ok" or "error", and the text that a cell with this source would show. Nobody answers `input`."""
     return tuple(page.evaluate(IN_THE_KERNEL, [source, id]))
+
+
+def saved(page, text):
+    """Waits for the site to save by itself."""
+    page.wait_for_function(
+        """text => document.querySelector("#course-saved.saved")
+            && jupyterapp.shell.currentWidget.context.model.toString().includes(text)""",
+        arg=text,
+    )
+
+
+def bring_in(page, file):
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Bring work in").click()
+    chooser.value.set_files(file)

@@ -11,6 +11,7 @@ from nbformat.sign import NotebookNotary
 from support import LESSON, cell, course, load
 
 from agentlib.notebook.runs import QUEUED_SECONDS
+from agentlib.pictures.canvas import GREEN
 from autograde.files import as_json
 
 RIGHT = (
@@ -132,7 +133,8 @@ def test_a_right_program_that_prints_a_lot_shows_all_of_it_in_order(desk):
     assert "".join(text for _, text in outputs) == "".join(f"{n}\n" for n in range(20_000)) + "'half'end\n"
 
 
-def test_handing_in_needs_a_number_a_saved_notebook_and_a_run_of_its_own(tmp_path):
+def test_handing_in_needs_a_number_a_saved_notebook_and_a_run_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.setenv("AGENTLIB_SAVE_SECONDS", "0")
     with desk_in(tmp_path) as desk:
         handed, line = desk.path.parents[1] / "hand-in", 'agentlib.hand_in(student="007")'
         desk.save()
@@ -145,8 +147,11 @@ def test_handing_in_needs_a_number_a_saved_notebook_and_a_run_of_its_own(tmp_pat
         assert "along with other cells" in desk.run(line, attended=False)[0][1]
         assert not handed.exists()
         assert "2 of 11 points" in desk.alone(line)
+        assert "No save of what is on the screen was seen" in desk.html and GREEN not in desk.html
         assert f'href="../hand-in/007_{LESSON}.ipynb"' in desk.html
         assert cell(load(handed / f"007_{LESSON}.ipynb"), "masked")["source"] == RIGHT
+        said = desk.alone("agentlib.update()")
+        assert "No save of what is on the screen was seen" in said and "up to date" not in said
         said = desk.alone("agentlib.model_answers()")
         assert "deepcopy" in said and said.count("Pass this one yourself") == 5
         desk.alone("agentlib.progress()")

@@ -1,54 +1,22 @@
 """The site, built by its command, served under a sub-path, and used in a Chromium that can reach nothing else."""
 
 import json
-import os
 import re
 import shutil
 import zipfile
 
 import pytest
-from jupyterlab_pages import code_cell, in_kernel, open_on_site, run_alone, run_cell, wait_for_kernel
+from built_site import FIRST, PRIVATE, SOLVED
+from jupyterlab_pages import bring_in, code_cell, in_kernel, open_on_site, run_alone, run_cell, saved, wait_for_kernel
 from static_host import static_host
-from support import LESSON, ROOT, SOLUTIONS, Class, cell, course, graded_cell, insert_after, prose, text_of
+from support import LESSON, ROOT, SOLUTIONS, Class, course, graded_cell, insert_after, prose, text_of
 
 from autograde.authoring.pipeline import graded_template
 from autograde.notebook.cells import is_test
-from autograde.notebook.lesson import lesson_ids
 from course.site import downloads
 from course.site.repin import versions_in
 
-FIRST = "01_dict_vs_class"
-SAMPLE = [LESSON, "20_mcp"]
-SOLVED = lesson_ids(SOLUTIONS) if os.environ.get("ALL_LESSONS_IN_BROWSER") else SAMPLE
 ANSWER = 'def make_message(role, text):\n    return {"role": role, "content": text.strip()}  # 내 답'
-PRIVATE = "a private input"
-
-
-@pytest.fixture(scope="module")
-def classroom(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("site")
-    for lesson in {FIRST, *SOLVED, "21_choosing"}:
-        shutil.copytree(SOLUTIONS / lesson, folder / "solutions" / lesson)
-    course("class", folder / "class", "--from", folder / "solutions", "--lang", "en", cwd=folder)
-    room = Class(folder / "class")
-    with room.editing(FIRST) as master:
-        master["cells"][0]["source"] += "\n\nOffice hours are on Monday."
-        test = cell(master, "make_message_test")
-        test["source"] = test["source"].replace("### END", f"assert make_message('user', '{PRIVATE}')\n### END")
-    return room
-
-
-@pytest.fixture(scope="module")
-def site(classroom):
-    folder = classroom.root.parent / "우리 site"
-    course("site", folder, "--through", SOLVED[-1], cwd=classroom.root)
-    return folder
-
-
-@pytest.fixture
-def host(site):
-    with static_host(site) as host:
-        yield host
 
 
 def visitor(page_in_browser, host, **settings):
@@ -57,20 +25,6 @@ def visitor(page_in_browser, host, **settings):
     here = (host.address.partition("/class")[0], "blob:", "data:")
     page.context.on("request", lambda request: request.url.startswith(here) or elsewhere.append(request.url))
     return page, elsewhere
-
-
-def saved(page, text):
-    """Waits for the site to save by itself."""
-    page.wait_for_function(
-        "text => { const { model } = jupyterapp.shell.currentWidget.context; return !model.dirty && model.toString().includes(text) }",
-        arg=text,
-    )
-
-
-def bring_in(page, file):
-    with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name="Bring work in").click()
-    chooser.value.set_files(file)
 
 
 def test_a_student_types_reloads_hands_in_and_is_graded(page_in_browser, host, classroom, tmp_path):

@@ -14,7 +14,8 @@ from course.site.downloads import Downloads
 APPS = ("notebooks", "tree", "edit")
 STOCK_START = "'../config-utils.js"
 SETTINGS = {
-    "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 1},
+    # static/saving.js saves instead.
+    "@jupyterlab/docmanager-extension:plugin": {"autosave": False},
     "@jupyterlab/notebook-extension:tracker": {"codeCellConfig": {"lineWrap": True}},
     "@jupyterlab/apputils-extension:themes": {"adaptive-theme": True},
 }

@@ -1,8 +1,12 @@
 // The student's work folder. It is JupyterLite's drive: one record in IndexedDB for each file and folder.
 
 export const site = new URL("..", import.meta.url);
-const STORAGE = `JupyterLite Storage - ${site.pathname}app/`;
+export const STORAGE = `JupyterLite Storage - ${site.pathname}app/`;
 const SETTINGS = ".course/settings.json";
+const BACKUPS = "backups";
+let connection;
+
+export class Overtaken extends Error {}
 
 function settled(request) {
   return new Promise((resolve, reject) => {
@@ -11,23 +15,34 @@ function settled(request) {
   });
 }
 
-// `use` gets the store. Either all that it writes is kept, or none of it.
-async function transaction(mode, use) {
+// It stays open, since a page that is closing has no time to open one.
+async function connected() {
+  if (connection) return connection;
   const opening = indexedDB.open(STORAGE);
   opening.onupgradeneeded = () => opening.result.createObjectStore("files");
   const database = await settled(opening);
-  try {
-    const running = database.transaction("files", mode);
-    const ended = new Promise((resolve, reject) => {
-      running.oncomplete = resolve;
-      running.onabort = () => reject(running.error);
-    });
-    const [result] = await Promise.all([use(running.objectStore("files")), ended]);
-    return result;
-  } finally {
+  database.onversionchange = database.onclose = () => {
     database.close();
-  }
+    connection = undefined;
+  };
+  return (connection = database);
 }
+
+// `use` gets the store. Either all that it writes is kept, or none of it.
+async function transaction(mode, use) {
+  const running = (await connected()).transaction("files", mode);
+  const ended = new Promise((resolve, reject) => {
+    running.oncomplete = resolve;
+    running.onabort = () => reject(running.error ?? new Error("the browser did not store it"));
+  });
+  const using = use(running.objectStore("files"));
+  using.catch(() => running.error || running.abort());
+  const [result] = await Promise.all([using, ended]);
+  return result;
+}
+
+export const isWithin = (path, folder) => path === folder || path.startsWith(`${folder}/`);
+const inside = (folder) => IDBKeyRange.bound(`${folder}/`, `${folder}0`, false, true);
 
 export const read = (path) => transaction("readonly", (store) => settled(store.get(path)));
 
@@ -41,17 +56,73 @@ export function write(changes) {
   return transaction("readwrite", async (store) => {
     const present = await Promise.all(changes.map(({ path }) => settled(store.get(path))));
     if (changes.some(({ replaces }, index) => replaces?.last_modified !== present[index]?.last_modified)) {
-      throw new Error("another tab saved this work at the same moment");
+      throw new Overtaken("another tab saved this work at the same moment");
     }
-    for (const { path, bytes } of changes) {
-      const parts = path.split("/");
-      for (let depth = 1; depth < parts.length; depth++) {
-        const folder = parts.slice(0, depth).join("/");
-        store.put(record(folder, { type: "directory", format: "json", content: null, size: 0 }), folder);
-      }
-      store.put(record(path, contentOf(path, bytes)), path);
+    for (const { path, bytes } of changes) put(store, record(path, contentOf(path, bytes)));
+  });
+}
+
+// Stores an open document. If the stored file is not the one from the time `known`, it becomes a copy in backups/.
+export function replace(file, known, hasChanged) {
+  return transaction("readwrite", async (store) => {
+    const present = await settled(store.get(file.path));
+    const isKnown = present?.last_modified === known;
+    if (isKnown && !hasChanged) return { isWritten: false };
+    const isOthers = present && !isKnown && indexedDB.cmp(bytesOf(present), bytesOf(file)) !== 0;
+    const copy = isOthers && putCopy(store, present);
+    put(store, { ...file, created: present?.created ?? file.created });
+    return { isWritten: true, copy };
+  });
+}
+
+// For a page that is closing, and will not hear any reply.
+export function replaceAtOnce(file) {
+  const running = connection?.transaction("files", "readwrite");
+  running?.objectStore("files").put(file, file.path);
+  running?.commit();
+}
+
+// Returns the copy's path.
+export const keepCopy = (file) => transaction("readwrite", async (store) => putCopy(store, file));
+
+// Of the notebook at `path`, or of those in that folder.
+export function keepCopiesIn(path) {
+  return transaction("readwrite", async (store) => {
+    const paths = isWithin(path, BACKUPS) ? [] : [path, ...(await settled(store.getAllKeys(inside(path))))];
+    for (const notebook of paths.filter((name) => name.endsWith(".ipynb"))) {
+      const present = await settled(store.get(notebook));
+      if (present?.content) putCopy(store, present);
     }
   });
+}
+
+// The paths of the notebooks in backups/, newest first.
+export async function copies() {
+  const paths = await transaction("readonly", (store) => settled(store.getAllKeys(inside(BACKUPS))));
+  return paths.filter((path) => path.endsWith(".ipynb")).reverse();
+}
+
+// Named as new_backup_folder names it.
+function putCopy(store, file) {
+  const local = new Date(Date.now() - new Date().getTimezoneOffset() * 60_000).toISOString();
+  const path = `${BACKUPS}/${local.slice(0, -1).replace(/[T.]/g, "_").replaceAll(":", "-")}/${file.path}`;
+  put(store, { ...file, path });
+  return path;
+}
+
+function put(store, file) {
+  const parts = file.path.split("/");
+  for (let depth = 1; depth < parts.length; depth++) {
+    const folder = parts.slice(0, depth).join("/");
+    store.put(record(folder, { type: "directory", format: "json", content: null, size: 0 }), folder);
+  }
+  store.put(file, file.path);
+}
+
+// `saved` is {type, format, content}, as JupyterLite would save it.
+export function recordOf(path, saved) {
+  const mimetype = saved.format === "json" ? "application/json" : "text/plain";
+  return record(path, { ...saved, mimetype, size: bytesOf(saved).length, ...(path.endsWith(".ipynb") && { type: "notebook" }) });
 }
 
 function record(path, fields) {
@@ -97,6 +168,9 @@ export async function rememberLanguage(language) {
   const replaces = await read(SETTINGS);
   const settings = jsonOf(replaces);
   if (settings?.language !== language) {
-    await write([{ path: SETTINGS, bytes: asJson({ format: 1, ...settings, language }), replaces }]);
+    await write([{ path: SETTINGS, bytes: asJson({ format: 1, ...settings, language }), replaces }]).catch((error) => {
+      if (!(error instanceof Overtaken)) throw error;
+      return rememberLanguage(language);
+    });
   }
 }

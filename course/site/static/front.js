@@ -1,7 +1,8 @@
 // The front page: the marks on the map, the button that goes on, and the work as one file.
 
-import { jsonOf, read, readFiles, rememberLanguage } from "./drive.js";
+import { bytesOf, copies, jsonOf, read, readFiles, rememberLanguage } from "./drive.js";
 import { runJob } from "./python.js";
+import { saveEverywhere } from "./tabs.js";
 
 const language = document.documentElement.lang;
 const say = (ko, en) => (language === "ko" ? ko : en);
@@ -82,18 +83,50 @@ async function takeOut() {
   if ((await readFiles()).every(({ path }) => path.startsWith("."))) {
     return say("이 브라우저에는 아직 과제가 없습니다.", "There is no work in this browser yet.");
   }
+  const unsaved = (await saveEverywhere()).filter(({ isSaved }) => !isSaved).map(({ path }) => path).join(", ");
   const { made, problem } = await runJob(JSON.stringify({ job: "pack", language }));
   if (problem) return `⚠ ${problem}`;
   const href = URL.createObjectURL(new Blob([made], { type: "application/zip" }));
   Object.assign(document.createElement("a"), { href, download: "my-work.zip" }).click();
+  if (unsaved) {
+    return say(
+      `⚠ my-work.zip 파일을 내려받았지만 ${unsaved}의 마지막 변경은 빠졌을 수 있습니다. 그 파일을 연 탭을 확인하고 다시 내려받으세요.`,
+      `⚠ Downloaded as my-work.zip, but it may lack the last changes to ${unsaved}. Look at the tab that has it open, and download again.`,
+    );
+  }
   return say("my-work.zip 파일을 내려받았습니다. 안전한 곳에 보관하세요.", "Downloaded as my-work.zip. Keep it somewhere safe.");
 }
 
 async function bringIn(file) {
+  await saveEverywhere();
   const { lines, problem } = await runJob(JSON.stringify({ job: "restore", language, name: file.name }), file);
-  await showProgress();
+  await refresh();
   return problem ? `⚠ ${problem}` : lines.join("\n");
 }
+
+async function showCopies() {
+  const paths = await copies();
+  // A click that also brings the focus back must find its button still there.
+  if (element("copies").dataset.paths === String(paths)) return;
+  element("copies").dataset.paths = paths;
+  element("copies").hidden = !paths.length;
+  element("copies").querySelector("ul").replaceChildren(...paths.map(rowFor));
+}
+
+function rowFor(path) {
+  const row = element("copy").content.cloneNode(true);
+  const [, folder, ...rest] = path.split("/");
+  const name = rest.at(-1) ?? folder;
+  row.querySelector("span").textContent = folder.replace(/^([\d-]+)_(\d+)-(\d+)-(\d+).*/, "$1 $2:$3:$4");
+  Object.assign(row.querySelector("a"), { textContent: name, href: `../app/notebooks/index.html?path=${encodeURIComponent(path)}` });
+  const button = row.querySelector("button");
+  button.disabled = element("bring-in").disabled;
+  button.onclick = () => busy(async () => bringIn(new File([bytesOf(await read(path))], name)));
+  if (rest.length !== 2 || name !== `${rest[0]}.ipynb`) button.remove();
+  return row;
+}
+
+const refresh = () => Promise.all([showProgress(), showCopies()]);
 
 element("take-out").onclick = () => busy(takeOut);
 element("bring-in").onclick = () => element("chosen").click();
@@ -108,6 +141,6 @@ element("other-language").onclick = async (event) => {
   await rememberLanguage(event.target.lang).finally(() => location.assign(event.target.href));
 };
 // The Back button shows the page as it was left.
-addEventListener("pageshow", showProgress);
-addEventListener("focus", showProgress);
-showProgress();
+addEventListener("pageshow", refresh);
+addEventListener("focus", refresh);
+refresh();

@@ -1,6 +1,6 @@
-// Runs one job in a fresh Python, on a copy of the work. The files that it changed are stored together, at its end.
+// Runs one job in a fresh Python, on a copy of the work. It replies with the files that the job changed.
 
-import { bytesOf, readFiles, write } from "./drive.js";
+import { bytesOf, readFiles } from "./drive.js";
 import { catalogue, loaderOf, optionsFor } from "./python.js";
 
 const START = `
@@ -36,8 +36,8 @@ async function work(request, file) {
     const name = path.slice("/work/".length);
     return { path: name, bytes: FS.readFile(path), replaces: before.get(name) };
   });
-  await write(after.filter(({ bytes, replaces }) => !replaces || indexedDB.cmp(bytes, bytesOf(replaces)) !== 0));
-  return FS.analyzePath("/made").exists ? { ...reply, made: FS.readFile("/made") } : reply;
+  const changes = after.filter(({ bytes, replaces }) => !replaces || indexedDB.cmp(bytes, bytesOf(replaces)) !== 0);
+  return { reply: FS.analyzePath("/made").exists ? { ...reply, made: FS.readFile("/made") } : reply, changes };
 }
 
 function put(FS, path, bytes) {
