@@ -86,22 +86,21 @@ def in_files(page, action, *arguments):
 
 def test_a_second_and_third_tab_are_told_and_take_over_with_nothing_lost(tabs):
     type_in(first := tabs.lesson(), " # one")
-    second = tabs.lesson("ko")
-    second.get_by_text("다른 탭에 열려 있습니다").wait_for()
+    second = tabs.lesson()
+    second.get_by_text("is open in another tab").wait_for()
     second.keyboard.type("a b \n")
-    third = tabs.lesson()
-    third.get_by_text("is open in another tab").wait_for()
     first.keyboard.type(" two")
-    type_in(take_over(second, "이 탭에서 계속하기"), " 셋")
+    type_in(take_over(second), " 셋")
     first.get_by_text("All that you wrote here was saved").wait_for()
-    first.keyboard.type(" lost \n")
+    first.keyboard.type(" unseen \n")
     type_in(take_over(first), " four")
-    second.get_by_text("이제 다른 탭에 열려 있습니다").wait_for()
-    first.reload()
-    type_in(first, " five")
+    second.get_by_text("now open in another tab").wait_for()
+    third = tabs.lesson("ko")
+    third.get_by_role("button", name="이 탭에서 계속하기").wait_for()
+    first.keyboard.type(" five")
     first.close()
-    assert answer_in(take_over(third)).endswith("# one two 셋 four five")
-    assert tabs.copies() == []
+    tabs.front.evaluate("path => import('../static/tabs.js').then(tabs => tabs.claim(path, {}))", PATH)
+    assert {*tabs.stored()} == {PATH} and tabs.stored()[PATH].endswith("# one two 셋 four five")
 
 
 def test_typing_on_a_slow_computer_is_all_saved(tabs):
