@@ -2,11 +2,13 @@
 
 from agentlib.notebook.runs import QUEUED_SECONDS
 
+IN_FRONT = ".jp-NotebookPanel:not([style*='content-visibility: hidden'])"
+
 
 def code_cell(page, text):
     """JupyterLab draws only the cells near the screen, so this scrolls until the cell is there."""
     found = (
-        page.locator(".jp-NotebookPanel:visible .jp-CodeCell")
+        page.locator(f"{IN_FRONT} .jp-CodeCell")
         .filter(has=page.locator(".cm-content", has_text=text))
         .first
     )
@@ -14,7 +16,7 @@ def code_cell(page, text):
         if found.is_visible():
             found.scroll_into_view_if_needed()
             return found
-        page.locator(".jp-WindowedPanel-outer:visible").last.evaluate(
+        page.locator(f"{IN_FRONT} .jp-WindowedPanel-outer").last.evaluate(
             "panel => panel.scrollTop = panel.scrollTop + panel.clientHeight + 5 >= panel.scrollHeight ? 0 : panel.scrollTop + 500"
         )
         page.wait_for_timeout(100)
@@ -46,9 +48,9 @@ def run_alone(page, text, typing=None):
 def add_cell(page, below, typing):
     code_cell(page, below).locator(".cm-content").click()
     page.keyboard.press("Escape")
-    page.locator(".jp-Notebook.jp-mod-commandMode:visible").wait_for()
+    page.locator(f"{IN_FRONT} .jp-Notebook.jp-mod-commandMode").wait_for()
     page.keyboard.press("b")
-    page.locator(".jp-Cell.jp-mod-active:visible .cm-content").filter(has_not_text=below).click()
+    page.locator(f"{IN_FRONT} .jp-Cell.jp-mod-active .cm-content").filter(has_not_text=below).click()
     page.keyboard.insert_text(typing)
 
 

@@ -189,7 +189,7 @@ def test_update_and_restore_act_on_what_is_on_the_screen(lab, lesson03, tmp_path
         assert typed in on_screen(page, lesson, id) and typed in cell(load(work.notebook(lesson)), id)["source"]
     assert "딕셔너리" in on_screen(page, OTHER, load(work.notebook(OTHER))["cells"][0]["id"])
 
-    (work.root / "mine.ipynb").write_bytes(lesson03.notebook({"own_history": "brought = 1"}))
+    (work.root / "mine.ipynb").write_bytes(as_json(lesson03.notebook({"own_history": "brought = 1"})))
     on_screen(page, LESSON, "masked", "typed = 'later'")
     run_alone(page, "agentlib.update(", typing="agentlib.restore('mine.ipynb')")
     code_cell(page, "agentlib.restore(")
