@@ -12,7 +12,7 @@ function written(context) {
   return context.model.cells ? JSON.stringify(sources.filter((source) => source.trim())) : context.model.toString();
 }
 
-async function save({ token }) {
+function save({ token }) {
   if (saves.has(token)) return;
   saves.set(token, undefined);
   if (!app) {
@@ -24,25 +24,31 @@ async function save({ token }) {
   if (!own) return;
   const cell = cellsOf(own).find(isAsking);
   const texts = new Map(documents().map((context) => [context, written(context)]));
-  saves.set(token, { own, texts, id: cell.id, source: cell.sharedModel.getSource() });
-  // This notebook is last, so that its token vouches for them all.
+  saves.set(token, { own, texts, id: cell.id, source: cell.sharedModel.getSource(), saving: saveAll(own) });
+}
+
+// This notebook is last, so that its token vouches for them all.
+async function saveAll(own) {
   for (const context of documents()) if (context !== own && context.model.dirty) await context.save();
   await own.save();
 }
 
 // `done` and `interrupted` are what the cell shows afterwards. A document that was typed in since the save keeps
 // what is on the screen.
-async function reload({ token, done, interrupted }) {
+async function reload({ token, isOwnChanged, done, interrupted }) {
   if (!saves.get(token)) return;
-  const { own, texts, id, source } = saves.get(token);
+  const { own, texts, id, source, saving } = saves.get(token);
   saves.set(token, undefined);
+  await saving;
   const focused = document.activeElement;
   let data = done;
   app.shell.node.inert = true;
   try {
     for (const context of documents()) {
       const stored = await app.serviceManager.contents.get(context.path, { content: false, hash: true }).catch(() => null);
-      if (!stored || stored.hash === context.contentsModel.hash) continue;
+      // A slow save may have ended by taking the changed file's hash for its own.
+      const isChanged = (context === own && isOwnChanged) || (stored && stored.hash !== context.contentsModel.hash);
+      if (!isChanged) continue;
       const isTypedIn = texts.has(context) ? texts.get(context) !== written(context) : context.model.dirty;
       const onScreen = context.model.toString();
       await context.revert();

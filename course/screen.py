@@ -31,6 +31,7 @@ class Screen:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._token = ""
+        self._saved: dict[Path, bytes] = {}
 
     def save(self) -> Path | None:
         """The file that now holds what is on the screen, or None if no save was seen.
@@ -54,6 +55,9 @@ class Screen:
                     with suppress(OSError, ValueError):
                         # A file that is still being written is not JSON yet.
                         if self._token.encode() in (data := path.read_bytes()) and json.loads(data):
+                            self._saved = {path: data}
+                            # Jupyter next reads the file's hash, and would take a change made now for its own.
+                            time.sleep(0.5)
                             return path
             return None
         finally:
@@ -62,7 +66,8 @@ class Screen:
 
     def reload(self, **cards: dict[str, str]) -> None:
         """Shows the files that have changed since `save`. `cards` are outputs for this cell: see the script."""
-        self._run("reload", **cards)
+        is_changed = any(path.read_bytes() != data for path, data in self._saved.items())
+        self._run("reload", isOwnChanged=is_changed, **cards)
 
     def _run(self, action: str, **values: Any) -> Any:
         script = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")

@@ -7,11 +7,7 @@ IN_FRONT = ".jp-NotebookPanel:not([style*='content-visibility: hidden'])"
 
 def code_cell(page, text):
     """JupyterLab draws only the cells near the screen, so this scrolls until the cell is there."""
-    found = (
-        page.locator(f"{IN_FRONT} .jp-CodeCell")
-        .filter(has=page.locator(".cm-content", has_text=text))
-        .first
-    )
+    found = page.locator(f"{IN_FRONT} .jp-CodeCell").filter(has=page.locator(".cm-content", has_text=text)).first
     for _ in range(400):
         if found.is_visible():
             found.scroll_into_view_if_needed()

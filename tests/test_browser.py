@@ -230,7 +230,8 @@ def test_typing_during_a_command_is_kept_and_a_copy_is_not_handed_in(lab):
     type_when_busy("typed = 'during the checks'")
     asking.get_by_text("The notebook changed while it was being checked").wait_for()
     on_screen(page, LESSON, "masked", "typed = 'last'")
-    run_alone(page, "def held", typing=f"{hand_in}  # again").get_by_text("The file to hand in is ready").wait_for()
+    run_alone(page, "def held", typing=f"{hand_in}  # again")
+    page.get_by_text("The file to hand in is ready").wait_for()
     handed = load(work.root / "hand-in" / f"007_{LESSON}.ipynb")
     assert cell(handed, "masked")["source"] == "typed = 'last'" and "javascript" not in str(handed)
 

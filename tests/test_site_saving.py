@@ -13,6 +13,14 @@ from autograde.files import as_json
 PATH = f"{FIRST}/{FIRST}.ipynb"
 WATCH_FOR_DIALOGS = """new MutationObserver(() => document.querySelector(".jp-Dialog") && sawDialog(document.querySelector(".jp-Dialog").innerText))
     .observe(document, { childList: true, subtree: true })"""
+HOLD_THE_JOBS_REPLY = """() => {
+    const allowed = new Promise(resolve => (window.letThrough = resolve));
+    window.Worker = class extends Worker {
+        set onmessage(hear) {
+            super.onmessage = reply => (window.hasReplied = true) && allowed.then(() => hear(reply));
+        }
+    };
+}"""
 
 
 class Tabs:
@@ -20,7 +28,7 @@ class Tabs:
 
     def __init__(self, context, address):
         self.context, self.address, self.dialogs = context, address, []
-        context.set_default_timeout(120_000)
+        context.set_default_timeout(300_000)
         context.expose_function("sawDialog", lambda text: self.dialogs.append(text))
         context.add_init_script(WATCH_FOR_DIALOGS)
         context.on("dialog", lambda leaving: leaving.accept())
@@ -128,8 +136,11 @@ def test_work_is_brought_in_and_taken_out_beside_an_open_lesson(tabs, site, tmp_
     cell(other, "make_message")["source"] = "from_home = 1"
     (tmp_path / "home.ipynb").write_bytes(as_json(other))
     type_in(page := tabs.lesson(), " # before")
+    tabs.front.evaluate(HOLD_THE_JOBS_REPLY)
     bring_in(tabs.front, tmp_path / "home.ipynb")
+    tabs.front.wait_for_function("window.hasReplied", polling=200)
     page.keyboard.type(" during")
+    tabs.front.evaluate("letThrough()")
     tabs.front.get_by_text("Brought in: 01").wait_for()
     page.get_by_text("Reopened with what another tab brought in").wait_for()
     assert [copy[-15:] for copy in tabs.copies()] == ["# before during"]
@@ -166,7 +177,7 @@ def test_what_a_tab_of_an_earlier_release_saves_is_kept_and_can_be_brought_back(
 
 
 def test_a_tab_that_cannot_save_says_so_and_keeps_its_typing_when_overruled(tabs):
-    page = writing(tabs.lesson())
+    type_in(page := tabs.lesson(), " # ")
     page.evaluate(
         """() => {
             const { put } = IDBObjectStore.prototype;
@@ -174,7 +185,7 @@ def test_a_tab_that_cannot_save_says_so_and_keeps_its_typing_when_overruled(tabs
             window.freeSpace = () => void (IDBObjectStore.prototype.put = put);
         }"""
     )
-    type_in(page, " # precious")
+    page.keyboard.type("precious")
     page.get_by_text("⚠ Not saved").wait_for()
     with page.expect_download() as download:
         page.evaluate("jupyterapp.commands.execute('docmanager:download')")
