@@ -150,6 +150,7 @@ def test_handing_in_needs_a_number_a_saved_notebook_and_a_run_of_its_own(tmp_pat
         assert "No save of what is on the screen was seen" in desk.html and GREEN not in desk.html
         assert f'href="../hand-in/007_{LESSON}.ipynb"' in desk.html
         assert cell(load(handed / f"007_{LESSON}.ipynb"), "masked")["source"] == RIGHT
+        desk.save(**{"course-hand-in-cell": "agentlib.update()"})
         said = desk.alone("agentlib.update()")
         assert "No save of what is on the screen was seen" in said and "up to date" not in said
         said = desk.alone("agentlib.model_answers()")

@@ -61,7 +61,7 @@ def tabs(chromium, host):
     with kind.launch(**options) as browser:
         tabs = Tabs(browser.new_context(viewport={"width": 1200, "height": 900}), host.address)
         yield tabs
-        assert tabs.dialogs == []
+        assert [text for text in tabs.dialogs if "Rename" not in text] == []
 
 
 def writing(page):
@@ -206,8 +206,11 @@ def test_renaming_deleting_and_uploading_lose_nothing(tabs):
     files.locator("#jp-NotebookLogo", has_text="Course").wait_for()
     for action in [("delete", FIRST), ("rename", PATH, mine), ("save", PATH, {"content": {}, "format": "json"})]:
         assert "is open in another tab" in in_files(files, *action)
-    assert in_files(page, "rename", PATH, mine) is None
+    page.locator("#jp-title h1").click()
+    page.locator(".jp-Dialog input").fill("내 것.ipynb")
+    page.keyboard.press("Enter")
     page.get_by_text("counts for progress and hand-in").wait_for()
+    page.locator(".jp-Dialog").wait_for(state="detached")
     type_in(page, " renamed")
     page.reload()
     assert answer_in(page).endswith("# mine renamed")

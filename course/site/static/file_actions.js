@@ -5,7 +5,7 @@ import { bytesOf, isWithin, keepCopiesIn } from "./drive.js";
 import { openElsewhere, saveEverywhere } from "./tabs.js";
 
 // `writer` is this tab's document, if it has one.
-export function guardFileActions(contents, writer, say) {
+export function guardFileActions({ commands, serviceManager: { contents } }, writer, say) {
   const isHere = (path) => writer && isWithin(writer.path, path);
   const around = (name, action) => {
     const stock = contents[name].bind(contents);
@@ -43,7 +43,11 @@ export function guardFileActions(contents, writer, say) {
     return copy();
   });
   // From the screen, so that it works when saving does not.
-  around("getDownloadUrl", async (stored, path) =>
-    path === writer?.path ? URL.createObjectURL(new Blob([bytesOf(writer.onScreen())], { type: "application/octet-stream" })) : stored(),
-  );
+  const execute = commands.execute.bind(commands);
+  commands.execute = async (id, ...rest) => {
+    if (id !== "docmanager:download" || !writer) return execute(id, ...rest);
+    const file = writer.onScreen();
+    const href = URL.createObjectURL(new Blob([bytesOf(file)], { type: "application/octet-stream" }));
+    Object.assign(document.createElement("a"), { href, download: file.name }).click();
+  };
 }

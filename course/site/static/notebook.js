@@ -111,7 +111,7 @@ async function start() {
   configure(runtime);
   const app = await started();
   addWayHome();
-  guardFileActions(app.serviceManager.contents, isFileList ? undefined : await becomeWriter(app, lesson), say);
+  guardFileActions(app, isFileList ? undefined : await becomeWriter(app, lesson), say);
   followLinks(app);
   for (const note of [...notes, sessionStorage.note].filter(Boolean)) notify(app, note);
   delete sessionStorage.note;
@@ -137,6 +137,8 @@ async function becomeWriter(app, lesson) {
       notify(app, note, "warning");
     }
   });
+  // It ends by writing an address that only a real Jupyter server knows.
+  app.commands.commandExecuted.connect((_, { id, result }) => id === "application:rename" && result.then(showAddress));
   const keptCopy = () =>
     notify(app, say("다른 곳에서 저장한 내용이 있어 첫 페이지의 ‘이전 버전’에 남겼습니다.", "A version that was saved elsewhere is kept under “Earlier versions” on the front page."), "warning");
   return keepSaved(app, widget, { state: savedSign(app), keptCopy, stopped: (how) => stepAside(app, widget, how) });

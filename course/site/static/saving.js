@@ -105,8 +105,10 @@ export function keepSaved(app, widget, page) {
   // A kernel's last words must not make the browser ask before leaving.
   context.model.stateChanged.connect(() => isStopped && (context.model.dirty = false));
   context.disposed.connect(() => isStopped || stop({ isClosed: true }));
-  for (const event of ["focus", "blur", "visibilitychange", "beforeunload"]) {
-    addEventListener(event, () => save().catch(console.warn));
+  // Something that takes no lock may have replaced the file meanwhile.
+  addEventListener("focus", () => save().catch(console.warn));
+  for (const event of ["blur", "visibilitychange", "beforeunload"]) {
+    addEventListener(event, () => isUnsaved() && save().catch(console.warn));
   }
   addEventListener("pagehide", () => isUnsaved() && holds(path) && replaceAtOnce(onScreen()));
   answerFor(writer);
