@@ -110,9 +110,9 @@ async function start() {
   await import("../app/config-utils.js");
   configure(runtime);
   const app = await started();
-  addWayHome();
   guardFileActions(app, isFileList ? undefined : await becomeWriter(app, lesson), say);
   followLinks(app);
+  addWayHome();
   for (const note of [...notes, sessionStorage.note].filter(Boolean)) notify(app, note);
   delete sessionStorage.note;
   if (asked.has("cell")) await goTo(app, asked.get("cell"));
@@ -156,7 +156,7 @@ function savedSign(app) {
     "Your work could not be saved. Keep this tab open, choose File → Download, and free some space.",
   );
   let warning;
-  document.getElementById("menu-panel").append(sign);
+  app.shell.node.querySelector("#menu-panel").append(sign);
   return (state) => {
     if (state === sign.className) return;
     Object.assign(sign, { className: state, textContent: texts[state] });
@@ -211,8 +211,8 @@ async function started() {
   return app;
 }
 
-function addWayHome() {
-  const logo = document.getElementById("jp-NotebookLogo");
+async function addWayHome() {
+  const logo = await until(() => document.getElementById("jp-NotebookLogo"));
   document.head.append(make("link", { rel: "icon", href: new URL("static/icon.svg", site) }));
   logo.replaceChildren(make("img", { src: new URL("static/icon.svg", site), width: 26, alt: "" }), say("강좌", "Course"));
   Object.assign(logo, { href: frontPage(), target: "_self" });
