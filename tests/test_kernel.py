@@ -11,7 +11,7 @@ from nbformat.sign import NotebookNotary
 from support import LESSON, cell, course, load
 
 from agentlib.notebook.runs import QUEUED_SECONDS
-from agentlib.pictures.canvas import GREEN
+from agentlib.pictures.canvas import GREEN, box
 from autograde.files import as_json
 
 RIGHT = (
@@ -147,7 +147,7 @@ def test_handing_in_needs_a_number_a_saved_notebook_and_a_run_of_its_own(tmp_pat
         assert "along with other cells" in desk.run(line, attended=False)[0][1]
         assert not handed.exists()
         assert "2 of 11 points" in desk.alone(line)
-        assert "No save of what is on the screen was seen" in desk.html and GREEN not in desk.html
+        assert "No save of what is on the screen was seen" in desk.html and box(GREEN) not in desk.html
         assert f'href="../hand-in/007_{LESSON}.ipynb"' in desk.html
         assert cell(load(handed / f"007_{LESSON}.ipynb"), "masked")["source"] == RIGHT
         desk.save(**{"course-hand-in-cell": "agentlib.update()"})
