@@ -156,7 +156,10 @@ function savedSign(app) {
     "Your work could not be saved. Keep this tab open, choose File → Download, and free some space.",
   );
   let warning;
-  app.shell.node.querySelector("#menu-panel").append(sign);
+  // A phone has no room beside the menus.
+  const narrow = matchMedia("(max-width: 760px)");
+  narrow.onchange = () => (narrow.matches ? document.body : app.shell.node.querySelector("#menu-panel")).append(sign);
+  narrow.onchange();
   return (state) => {
     if (state === sign.className) return;
     Object.assign(sign, { className: state, textContent: texts[state] });
