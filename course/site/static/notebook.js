@@ -10,7 +10,8 @@ import { claim, release, takeOver } from "./tabs.js";
 const LESSON = /(?:^|\/)([^/]+)\/\1\.ipynb$/;
 const SECONDS_BEFORE_FORCE = 8;
 const asked = new URLSearchParams(location.search);
-const isFileList = location.pathname.startsWith(`${site.pathname}app/tree`);
+const { pathname } = location;
+const isFileList = pathname.startsWith(`${site.pathname}app/tree`);
 // One spelling for each file, since it names the lock.
 let path = (asked.get("path") ?? "").split("/").filter((part) => part && part !== ".").join("/");
 let language = ["ko", "en"].find((code) => code === asked.get("lang"));
@@ -120,7 +121,7 @@ async function start() {
 
 function showAddress() {
   const query = new URLSearchParams({ path, ...(asked.has("factory") && { factory: asked.get("factory") }) });
-  history.replaceState(null, "", `?${String(query).replaceAll("%2F", "/").replaceAll("+", "%20")}${location.hash}`);
+  history.replaceState(null, "", `${pathname}?${String(query).replaceAll("%2F", "/").replaceAll("+", "%20")}${location.hash}`);
 }
 
 async function becomeWriter(app, lesson) {
