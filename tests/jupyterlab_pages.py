@@ -2,15 +2,17 @@
 
 from agentlib.notebook.runs import QUEUED_SECONDS
 
+IN_FRONT = ".jp-NotebookPanel:not([style*='content-visibility: hidden'])"
+
 
 def code_cell(page, text):
     """JupyterLab draws only the cells near the screen, so this scrolls until the cell is there."""
-    found = page.locator(".jp-CodeCell").filter(has=page.locator(".cm-content", has_text=text)).first
+    found = page.locator(f"{IN_FRONT} .jp-CodeCell").filter(has=page.locator(".cm-content", has_text=text)).first
     for _ in range(400):
         if found.is_visible():
             found.scroll_into_view_if_needed()
             return found
-        page.locator(".jp-WindowedPanel-outer").last.evaluate(
+        page.locator(f"{IN_FRONT} .jp-WindowedPanel-outer").last.evaluate(
             "panel => panel.scrollTop = panel.scrollTop + panel.clientHeight + 5 >= panel.scrollHeight ? 0 : panel.scrollTop + 500"
         )
         page.wait_for_timeout(100)
@@ -42,16 +44,10 @@ def run_alone(page, text, typing=None):
 def add_cell(page, below, typing):
     code_cell(page, below).locator(".cm-content").click()
     page.keyboard.press("Escape")
-    page.locator(".jp-Notebook.jp-mod-commandMode:visible").wait_for()
+    page.locator(f"{IN_FRONT} .jp-Notebook.jp-mod-commandMode").wait_for()
     page.keyboard.press("b")
-    page.locator(".jp-Cell.jp-mod-active:visible .cm-content").filter(has_not_text=below).click()
+    page.locator(f"{IN_FRONT} .jp-Cell.jp-mod-active .cm-content").filter(has_not_text=below).click()
     page.keyboard.insert_text(typing)
-
-
-def save(page):
-    page.keyboard.press("ControlOrMeta+s")
-    page.wait_for_timeout(500)
-    page.locator(".lm-TabBar-tab.jp-mod-current.jp-mod-dirty").wait_for(state="detached")
 
 
 IN_THE_KERNEL = """async ([code, cellId]) => {
@@ -75,3 +71,18 @@ def open_on_site(page, address, lesson, language="en"):
 def in_kernel(page, source, id="typed"):
     """On the site: "ok" or "error", and the text that a cell with this source would show. Nobody answers `input`."""
     return tuple(page.evaluate(IN_THE_KERNEL, [source, id]))
+
+
+def saved(page, text):
+    """Waits for the site to save by itself."""
+    page.wait_for_function(
+        """text => document.querySelector("#course-saved.saved")
+            && jupyterapp.shell.currentWidget.context.model.toString().includes(text)""",
+        arg=text,
+    )
+
+
+def bring_in(page, file):
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Bring work in").click()
+    chooser.value.set_files(file)
