@@ -19,16 +19,12 @@ from nbgrader.preprocessors import Execute
 from agentlib.languages import language, say, set_language
 from autograde import CourseError, files
 from autograde.authoring.editions import is_lesson
-from autograde.grading import release
-from autograde.grading.classroom import Classroom
-from autograde.grading.feedback import feedback_page
-from autograde.grading.gradebook import NotInGradebook
-from autograde.grading.ledger import lessons_with_grades, open_ledger
-from autograde.grading.lesson_rows import follow_source
-from autograde.grading.record import Result
+from autograde.classroom.folder import Classroom
+from autograde.classroom.gradebook import NotInGradebook
+from autograde.classroom.ledger import lessons_with_grades
+from autograde.classroom.lesson_rows import follow_source
+from autograde.classroom.record import Result
 from autograde.grading.run import Request, grade
-from autograde.grading.sheet import settle
-from autograde.grading.standings import Standing
 from autograde.grading.submitted import SECRET, TIME
 from autograde.lms.directory import Directory
 from autograde.lms.roster import Student
@@ -36,6 +32,10 @@ from autograde.notebook.lesson import lesson_ids, notebook_path
 from autograde.notebook.reading import read_saved
 from autograde.running.other_assignments import GuardedExecute
 from autograde.running.runner import Runner
+from autograde.scores.standings import Standing
+from autograde.transaction import finish, open_ledger
+from autograde.upkeep import release
+from autograde.views.feedback import feedback_page
 
 
 @contextmanager
@@ -82,8 +82,8 @@ class Generate(NotebookExporter):
                 notebooks[:] = [path for path in notebooks if Path(path).name in given]
                 if not parent.no_database:
                     with suppress(NotInGradebook), open_ledger(classroom, lesson) as ledger:
-                        follow_source(ledger.book, ledger.template)
-                        settle(ledger, reporting=False)
+                        follow_source(ledger.gradebook, ledger.template)
+                        finish(ledger, reporting=False)
         release.copy_only(parent, choices)
 
 
@@ -107,7 +107,7 @@ class Autograde(NotebookExporter):
                     open_ledger(classroom, lesson) as ledger,
                 ):
                     [student] = grade(ledger, Request(only=folder), runner).students
-                    for standing in settle(ledger, reporting=False).standings:
+                    for standing in finish(ledger, reporting=False).standings:
                         for note in standing.notes if standing.student.id == student else []:
                             self.parent.log.warning("%s (%s): %s", standing.student, standing.status, say(*note))
                 path = notebook_path(classroom.autograded / student, lesson)
@@ -137,8 +137,8 @@ class Feedback(HTMLExporter):
 
 def _feedback_writer(classroom: Classroom, lesson: str) -> Callable[[str, Path], str]:
     with open_ledger(classroom, lesson) as ledger:
-        standings = {standing.student.id: standing for standing in settle(ledger, reporting=False).standings}
-        points, comments = ledger.book.points, ledger.book.comments()
+        standings = {standing.student.id: standing for standing in finish(ledger, reporting=False).standings}
+        points, comments = ledger.gradebook.points, ledger.gradebook.comments()
     directory = Directory(standing.student for standing in standings.values())
 
     def write(folder: str, notebook: Path) -> str:
@@ -159,10 +159,10 @@ class Export(CsvExportPlugin):
         with _class_of(self.parent) as classroom:
             for lesson in sorted(lessons_with_grades(classroom)):
                 with open_ledger(classroom, lesson) as ledger:
-                    scored = {s.student.id for s in settle(ledger, reporting=False).standings if s.score is not None}
+                    scored = {s.student.id for s in finish(ledger, reporting=False).standings if s.score is not None}
                     without_a_score |= {
                         (lesson.encode(encoding, "replace"), id.encode(encoding, "replace"))
-                        for id in ledger.roll.students.keys() - scored
+                        for id in ledger.class_record.students.keys() - scored
                     }
         super().export(gradebook)
         path = Path(self.to or "grades.csv")

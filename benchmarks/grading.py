@@ -20,8 +20,8 @@ import psutil
 
 from autograde.authoring.sample import Submissions
 from autograde.files import as_json, write_whole
-from autograde.grading.new_class import make_class
 from autograde.notebook.lesson import find_lesson
+from autograde.upkeep.new_class import make_class
 
 SOLUTIONS = Path(__file__).resolve().parents[1] / "solutions"
 # A run of a few seconds is at the mercy of the machine. nbgrader's one run is long enough to even that out.

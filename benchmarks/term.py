@@ -14,14 +14,13 @@ from pathlib import Path
 from grading import SOLUTIONS, timed
 
 from autograde.authoring.sample import Submissions
+from autograde.classroom.folder import Classroom
+from autograde.classroom.gradebook import AutomaticScores
 from autograde.files import as_json, write_whole
-from autograde.grading.classroom import Classroom
-from autograde.grading.gradebook import Marks
-from autograde.grading.ledger import open_ledger
-from autograde.grading.new_class import make_class
-from autograde.grading.sheet import settle
 from autograde.lms.roster import Student
 from autograde.notebook.lesson import lesson_ids
+from autograde.transaction import finish, open_ledger
+from autograde.upkeep.new_class import make_class
 
 GRADED = 20
 
@@ -35,9 +34,9 @@ def fill(classroom: Classroom, lesson: str, students: int, chance: random.Random
         [sys.executable, "-m", "course", "grade", lesson], cwd=classroom.root, check=True, capture_output=True
     )
     with open_ledger(classroom, lesson) as ledger:
-        record, graded, marks = ledger.record, ledger.book.submissions(), {}
+        record, graded, marks = ledger.record, ledger.gradebook.submissions(), {}
         for id in (f"s{number:04}" for number in range(GRADED, students)):
-            ledger.roll.students[id] = Student(id, f"학생 {id[1:]}", section=f"{int(id[1:]) % 8 + 1}반")
+            ledger.class_record.students[id] = Student(id, f"학생 {id[1:]}", section=f"{int(id[1:]) % 8 + 1}반")
             like = chance.choice(sorted(graded))
             entry = record.entries[id] = copy.deepcopy(record.entries[like])
             assert entry.result
@@ -45,11 +44,11 @@ def fill(classroom: Classroom, lesson: str, students: int, chance: random.Random
             record.attempts.append(attempt)
             attempt.student, attempt.number = id, len(record.attempts)
             entry.choice = entry.result.attempt = attempt.number
-            marks[id] = Marks({name: grade.automatic for name, grade in graded[like].grades.items()})
+            marks[id] = AutomaticScores({name: grade.automatic for name, grade in graded[like].grades.items()})
             (classroom.autograded / id / lesson).mkdir(parents=True)
-        ledger.book.name_students(list(ledger.roll.students.values()))
-        ledger.book.store(marks)
-        settle(ledger)
+        ledger.gradebook.name_students(list(ledger.class_record.students.values()))
+        ledger.gradebook.store(marks)
+        finish(ledger)
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 """The `course` command: which language it speaks, and how its errors read."""
 
-import importlib
+import argparse
 import os
 import re
 import sys
@@ -10,8 +10,9 @@ from pathlib import Path
 
 from agentlib.languages import say, set_language
 from autograde import CourseError, file_trouble
-from course.arguments import make_parser
-from course.help_in_korean import translate_argparse
+from course.commands import authoring, releasing, studying, teaching
+from course.commands.declaring import DECLARED
+from course.commands.help_in_korean import FittingFormatter, translate_argparse
 from course.terminal import print_anything, system_language
 
 
@@ -19,10 +20,26 @@ def _language_here() -> str:
     """In a class folder, the class's. It is read as text, so that even an error in that file is told in it."""
     for folder in [Path.cwd(), *Path.cwd().parents]:
         with suppress(OSError):
-            stated = re.findall(rb"""language *= *["'](ko|en)""", (folder / "nbgrader_config.py").read_bytes())
+            stated = re.findall(
+                rb"""(?m)^[^#\n]*language *= *["'](ko|en)""", (folder / "nbgrader_config.py").read_bytes()
+            )
             if stated and (folder / "submitted").is_dir():
                 return stated[-1].decode()
     return system_language()
+
+
+def make_parser() -> argparse.ArgumentParser:
+    description = say(
+        "딕셔너리에서 에이전트까지. LESSON에는 레슨 번호만 써도 됩니다.",
+        "From Dict to Agent. LESSON may be just its number.",
+    )
+    parser = argparse.ArgumentParser(prog="course", description=description, formatter_class=FittingFormatter)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in (studying, releasing, teaching, authoring):
+        for declared in DECLARED:
+            if declared.function.__module__ == module.__name__:
+                declared.add_to(commands)
+    return parser
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -31,10 +48,9 @@ def main(arguments: list[str] | None = None) -> int:
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", os.defpath)])
     set_language(_language_here())
     translate_argparse()
-    options = make_parser().parse_args(arguments)
-    module, _, function = options.function.partition(".")
+    options = vars(make_parser().parse_args(arguments))
     try:
-        return getattr(importlib.import_module(f"course.{module}"), function)(options)
+        return options.pop("function")(**options)
     except CourseError as error:
         print(error, file=sys.stderr)
     except BrokenPipeError:  # The reader, such as `head`, has seen enough.

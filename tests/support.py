@@ -18,8 +18,8 @@ from nbgrader.api import Gradebook
 from nbgrader.converters import GenerateFeedback
 from nbgrader.coursedir import CourseDirectory
 
+from autograde.classroom.folder import Classroom
 from autograde.files import as_json
-from autograde.grading.classroom import Classroom
 from course.cli import main
 
 ROOT = Path(__file__).resolve().parents[1]

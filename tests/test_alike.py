@@ -9,8 +9,8 @@ from support import ROOT, SOLUTIONS, text_of
 
 from autograde.authoring.pipeline import graded_template
 from autograde.authoring.sample import Submissions
-from autograde.grading.alike import groups_in
 from autograde.grading.shapes import model_shapes, shapes_in
+from autograde.views.alike import groups_in
 
 ANSWERS = json.loads((ROOT / "tests" / "independent_answers.json").read_bytes())
 TWELVE = "12_agent_loop"

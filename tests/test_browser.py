@@ -16,7 +16,7 @@ from autograde.authoring.sample import Submissions
 from autograde.files import as_json
 from autograde.notebook.cells import fingerprint
 from autograde.running.watch import kill_descendants
-from course.work import Work
+from course.student.work import Work
 
 OTHER = "01_dict_vs_class"
 ANSWER = """class Agent:

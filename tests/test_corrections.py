@@ -6,8 +6,8 @@ import tarfile
 import pytest
 from support import LESSON, NINE, ROOT, SOLUTIONS, Class, cell, code, graded_cell, insert_after, load, prose
 
-from autograde.grading.corrections import Merge, merged
-from autograde.grading.origins import Origin, marking_of, seen
+from autograde.upkeep.corrections import Merge, merged
+from autograde.upkeep.origins import Origin, marking_of, seen
 
 PRIVATE = "# mine\nassert masked([]) == []\n"
 

@@ -3,7 +3,7 @@
 import pytest
 from support import FULL, LESSON
 
-from autograde.lms.sheets import names_lesson
+from autograde.lms.placement import names_lesson
 from autograde.lms.tables import read_number
 
 WORKSHEET = "Identifier,Full name,Status,Grade,Maximum Grade\nParticipant {},Ann Lee,Submitted,{},11.00\n"

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 from support import FULL, LESSON, cell, make_zip
 
-from autograde.grading import marking, staging
+from autograde.classroom import staging
+from autograde.grading import marking
 
 
 @pytest.fixture

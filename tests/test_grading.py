@@ -17,8 +17,8 @@ import pytest
 from support import FULL, LESSON, SOLUTIONS, Class, cell, code, course, load, make_zip
 
 from autograde.authoring.sample import Submissions
+from autograde.classroom.folder import Classroom
 from autograde.files import as_json
-from autograde.grading.classroom import Classroom
 from autograde.notebook.lesson import lesson_ids
 
 PLAIN_NBGRADER = """

@@ -15,12 +15,12 @@ from autograde.authoring import leaks
 from autograde.authoring.for_students import choose
 from autograde.authoring.master import exercises, named_exercise, read_lesson
 from autograde.authoring.pipeline import generate, graded_template
+from autograde.classroom.folder import Classroom
 from autograde.files import as_json, write_whole
-from autograde.grading.classroom import Classroom
 from autograde.notebook.lesson import lesson_ids
 from course import library
-from course.handing_out import handout
-from course.student_copy import _digest
+from course.handout.contents import handout
+from course.handout.student_copy import _digest
 
 MASTER = f"source/{LESSON}/{LESSON}.ipynb"
 STRAYS = [f"{LESSON}-Copy1.ipynb", f"{LESSON}.html", f"{LESSON}.ipynb.bak", "notes.txt", "answers.py", "old/checks.py"]
@@ -241,7 +241,7 @@ def test_a_checkouts_strays_and_a_notebook_solved_in_place_do_not_go(tmp_path, m
         write_whole(project / name, b"")
     shutil.copy(ROOT / "pyproject.toml", project)
     monkeypatch.setattr(library, "PROJECT", project)
-    monkeypatch.setattr("course.student_copy.PROJECT", project)
+    monkeypatch.setattr("course.handout.student_copy.PROJECT", project)
     said = Class(tmp_path).course("student-copy", tmp_path / "copy")
     assert all(name in said and not (tmp_path / "copy" / name).exists() for name in strays)
     assert (tmp_path / "copy/agentlib/shop/orders.csv").exists()

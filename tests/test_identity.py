@@ -4,8 +4,8 @@ import pytest
 from support import FULL
 
 from autograde import CourseError
+from autograde.classroom.record import ClassRecord
 from autograde.grading.enrolment import enrol
-from autograde.grading.record import ClassRecord
 from autograde.lms.roster import read_roster
 
 CANVAS = (

@@ -13,8 +13,8 @@ from autograde.files import as_json
 from autograde.lms import archives
 from autograde.lms.archives import Unpacker
 from autograde.lms.matching import Matcher, NoMatch
+from autograde.lms.placement import row_owners
 from autograde.lms.roster import Student, read_roster, sheet_in
-from autograde.lms.sheets import row_owners
 from autograde.lms.system import read_label
 from autograde.lms.tables import TextTable
 

@@ -18,7 +18,7 @@ from autograde.running.limits import Limits
 from autograde.running.messages import Step
 from autograde.running.runner import Runner
 from course import library
-from course.update import merge
+from course.student.update import merge
 
 # The last three have a copy of a test below a second try.
 SEEDS = [*range(20), 303, 402, 405]

@@ -7,8 +7,8 @@ from support import LESSON, cell, code, insert_after, load, make_zip
 
 from autograde import CourseError
 from autograde.files import as_json
-from course.restore import pack, restore
-from course.work import Work
+from course.student.restore import pack, restore
+from course.student.work import Work
 
 PASSED = [{"output_type": "display_data", "data": {}, "metadata": {"course": {"outcome": "passed"}}}]
 NAME = f"{LESSON}/{LESSON}.ipynb"

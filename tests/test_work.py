@@ -10,8 +10,8 @@ from autograde import files
 from autograde.files import as_json
 from autograde.notebook.cells import fingerprint
 from autograde.notebook.lesson import lesson_ids
-from course import progress, update
-from course.work import Work
+from course.student import progress, update
+from course.student.work import Work
 
 RIGHT = "import copy\ndef masked(history):\n    return [{**m, 'content': '***'} if m['role'] == 'user' else m for m in history]"
 

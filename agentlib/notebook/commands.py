@@ -1,14 +1,28 @@
 """The student's commands, for use in a cell. `course` does the work, and is loaded only when asked."""
 
-import importlib
+import pkgutil
 from pathlib import Path
-from typing import Any
+from typing import Protocol
 
 from agentlib.languages import say
 from agentlib.notebook import runs
 from agentlib.pictures.canvas import GREY, is_attended, show
 from agentlib.pictures.cards import card
 from agentlib.settings import IN_BROWSER
+
+
+class Commands(Protocol):
+    def progress(self) -> None: ...
+
+    def hand_in(self, student: str) -> None: ...
+
+    def model_answers(self) -> None: ...
+
+    def update(self, edition: str | None) -> None: ...
+
+    def restore(self, file: str) -> None: ...
+
+    def tell_of_a_newer_edition(self) -> None: ...
 
 
 def progress() -> None:
@@ -45,7 +59,7 @@ def restore(file: str) -> None:
 
 
 def tell_of_a_newer_edition() -> None:
-    """The site brings one in by itself."""
+    # The site would have to fetch `course` only to say nothing.
     if is_attended() and not IN_BROWSER and Path("../.course/settings.json").is_file():
         _course().tell_of_a_newer_edition()
 
@@ -64,5 +78,6 @@ def remark(ko: str, en: str) -> None:
     show(card(GREY, say(ko, en)), say(ko, en))
 
 
-def _course() -> Any:
-    return importlib.import_module("course.in_browser" if IN_BROWSER else "course.in_notebook")
+def _course() -> Commands:
+    """A plug-in, since a lesson imports only `agentlib`, and `agentlib` must work without `course`."""
+    return pkgutil.resolve_name("course.cells:commands")()

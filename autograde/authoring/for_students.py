@@ -22,7 +22,7 @@ LINK = re.compile(r"""\]\(\s*<([^>\n]+)>|\]\(\s*([^)\s]+)|\b(?:src|href)=["']([^
 
 
 @dataclass
-class Choice:
+class Selection:
     """By paths within the lesson's folder. `mentioned` are those left out whose name is in something that goes."""
 
     given: dict[str, Path]
@@ -37,7 +37,7 @@ class Choice:
         return [f"{folder}/{name}{hint if name in self.mentioned else ''}" for name in self.left_out]
 
 
-def choose(folder: Path, released: list[Cell]) -> Choice:
+def choose(folder: Path, released: list[Cell]) -> Selection:
     """`released` are the cells as students get them, so what only a hidden test or a solution needs is not found."""
     present = {plain(path.relative_to(folder).as_posix()): path for path in lesson_files(folder)}
     present.pop(plain(f"{folder.name}.ipynb"), None)
@@ -58,7 +58,7 @@ def choose(folder: Path, released: list[Cell]) -> Choice:
                 wanted += _imported(texts[-1], posixpath.dirname(name), present)
     left_out, public = sorted(present.keys() - given.keys()), "\n".join(texts)
     mentioned = [name for name in left_out if re.search(rf"(?<![\w-]){_mention(name)}(?![\w-])", public)]
-    return Choice(dict(sorted(given.items())), left_out, mentioned)
+    return Selection(dict(sorted(given.items())), left_out, mentioned)
 
 
 def links_in(markdown: str) -> list[str]:

@@ -19,7 +19,7 @@ from autograde.authoring.vocabulary import untaught
 from autograde.notebook.cells import halves, has_tag, is_answer, is_test
 from autograde.notebook.lesson import notebook_path
 from autograde.notebook.verdict import Verdict
-from autograde.running.messages import Reply
+from autograde.running.messages import Response
 
 VAGUE = {"crashed", "wrong_shape", "cell_failed", "not_defined", "not_attempted"}
 
@@ -198,7 +198,7 @@ def _unproved_mistakes(rehearsal: Rehearsal) -> Iterator[str]:
         yield from (f"no wrong answer proves the mistake {name}" for name in sorted(declared - proved))
 
 
-def _failure(reply: Reply) -> str:
+def _failure(reply: Response) -> str:
     return "\n".join(reply.error.lines) if reply.error else _shown(reply.verdict) if reply.verdict else ""
 
 

@@ -17,7 +17,7 @@ from traitlets.utils.importstring import import_item
 
 from agentlib.languages import LANGUAGES, say
 from autograde import CourseError, files
-from autograde.authoring.for_students import Choice, choose
+from autograde.authoring.for_students import Selection, choose
 from autograde.authoring.master import read_lesson
 from autograde.config import configure
 from autograde.notebook.cells import Cell, grade_id, is_answer
@@ -81,7 +81,7 @@ def graded_template(source: Path, lesson: str, config: Config | None = None, roo
 
 def lesson_for_students(
     folder: Path, released: dict[str, list[Cell]], config: Config
-) -> tuple[Choice, dict[str, bytes]]:
+) -> tuple[Selection, dict[str, bytes]]:
     """What would go out, by its path below source/, with both editions' cells standing for the notebook."""
     cells = [cell for edition in released.values() for cell in edition]
     choice = choose(folder, cells)

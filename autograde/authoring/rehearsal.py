@@ -18,7 +18,7 @@ from autograde.authoring.master import Exercise, exercises, read_lesson
 from autograde.authoring.pipeline import graded_template
 from autograde.notebook.cells import Cell, is_answer
 from autograde.notebook.verdict import Verdict
-from autograde.running.messages import Reply
+from autograde.running.messages import Response
 from autograde.running.proctor import Proctor
 from autograde.running.steps import step_for
 
@@ -39,7 +39,7 @@ class Played:
     """With no `reply`, `cell` is an answer that is about to run."""
 
     cell: Cell
-    reply: Reply | None = None
+    reply: Response | None = None
 
 
 class Rehearsal:
@@ -62,7 +62,7 @@ class Rehearsal:
                     yield Played(cell)
                 yield Played(cell, self.run(cell, self.template.solutions.get(cell["id"]) if solved else None))
 
-    def run(self, cell: Cell, source: str | None = None) -> Reply:
+    def run(self, cell: Cell, source: str | None = None) -> Response:
         step = step_for(cell if source is None else {**cell, "source": source}, self.template, self._language)
         watchdog = Watchdog(number_setting("AGENTLIB_CELL_SECONDS", 20))
         try:

@@ -11,7 +11,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from agentlib.languages import Phrase
-from autograde.grading.record import BY_HAND, Attempt, Entry
+from autograde.classroom.record import BY_HAND, Attempt, Entry
 from autograde.lms.system import read_label
 
 

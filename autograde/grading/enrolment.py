@@ -4,15 +4,15 @@ from dataclasses import replace
 
 from agentlib.languages import say
 from autograde import CourseError
-from autograde.grading.record import ClassRecord
+from autograde.classroom.record import ClassRecord
 from autograde.lms.directory import Directory, without_zeros
 from autograde.lms.roster import Student
 from autograde.lms.system import systems
 
 
-def enrol(roll: ClassRecord, rows: list[Student], with_work: set[str]) -> tuple[dict[str, Student], list[str]]:
+def enrol(class_record: ClassRecord, rows: list[Student], with_work: set[str]) -> tuple[dict[str, Student], list[str]]:
     """Returns the roster's rows by their students' ids, and a line for each change."""
-    known = Directory(roll.students.values())
+    known = Directory(class_record.students.values())
     listed: dict[str, Student] = {}
     unplaced = rows
     # The surer evidence has the first pick.
@@ -36,7 +36,7 @@ def enrol(roll: ClassRecord, rows: list[Student], with_work: set[str]) -> tuple[
     for row in unplaced:
         _refuse_a_double(row, known, listed, with_work)
     lines = []
-    for id, student in roll.students.items():
+    for id, student in class_record.students.items():
         if id in listed:
             lines += _update(student, listed[id])
         elif student.enrolled and id in with_work:
@@ -48,8 +48,8 @@ def enrol(roll: ClassRecord, rows: list[Student], with_work: set[str]) -> tuple[
             )
         student.enrolled = id in listed
     for row in unplaced:
-        listed[row.id], roll.students[row.id] = row, replace(row, keys=_lasting_keys(row))
-    roll.has_roster = True
+        listed[row.id], class_record.students[row.id] = row, replace(row, keys=_lasting_keys(row))
+    class_record.has_roster = True
     return listed, lines
 
 

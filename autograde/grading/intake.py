@@ -6,8 +6,8 @@ from pathlib import Path
 
 from agentlib.languages import Phrase, say
 from autograde import CourseError
-from autograde.grading.ledger import Ledger, digest_of
-from autograde.grading.record import BY_HAND, Attempt
+from autograde.classroom.ledger import Ledger, digest_of
+from autograde.classroom.record import BY_HAND, Attempt
 from autograde.lms.archives import Unpacker, printable
 from autograde.lms.directory import Directory
 from autograde.lms.matching import Matcher, NoMatch
@@ -59,9 +59,9 @@ def match(ledger: Ledger, attempts: list[Attempt], listed: dict[str, Student]) -
     """`listed` is the roster given to this run, by id. It may have keys that hold for this assignment alone."""
     students = [
         replace(student, keys=student.keys | listed[id].keys) if id in listed else student
-        for id, student in ledger.roll.students.items()
+        for id, student in ledger.class_record.students.items()
     ]
-    matcher = Matcher(students, ledger.lesson, [attempt.name for attempt in attempts], ledger.roll.has_roster)
+    matcher = Matcher(students, ledger.lesson, [attempt.name for attempt in attempts], ledger.class_record.has_roster)
     uploaders: dict[str, set[str]] = defaultdict(set)
     for attempt in attempts:
         label = matcher.label(attempt.name)
@@ -74,7 +74,7 @@ def match(ledger: Ledger, attempts: list[Attempt], listed: dict[str, Student]) -
             attempt.student, attempt.doubts = "", [reason.note]
         else:
             attempt.student, attempt.doubts = found.student, found.doubts
-            ledger.roll.students.setdefault(found.student, Student(found.student))
+            ledger.class_record.students.setdefault(found.student, Student(found.student))
             if attempt.run == ledger.record.runs and not attempt.told.status:
                 # What the LMS last said of them was before this file.
                 ledger.record.entry(found.student).told = Told()
@@ -88,7 +88,7 @@ def choose(ledger: Ledger, instruction: str) -> None:
     """`instruction` is STUDENT=NUMBER, STUDENT=none or STUDENT=auto."""
     record = ledger.record
     who, _, which = instruction.rpartition("=")
-    students = Directory(ledger.roll.students.values()).with_id(who)
+    students = Directory(ledger.class_record.students.values()).with_id(who)
     if not (which in ("none", "auto") or (which.isdecimal() and 1 <= int(which) <= len(record.attempts))) or not who:
         raise CourseError(
             say(

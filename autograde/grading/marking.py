@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from agentlib.languages import Phrase
+from autograde.classroom.gradebook import AutomaticScores
+from autograde.classroom.ledger import Ledger
+from autograde.classroom.record import BY_HAND, NO_SUBMISSION, Result
 from autograde.grading.counting import Counted
-from autograde.grading.gradebook import Marks
-from autograde.grading.ledger import Ledger
-from autograde.grading.record import BY_HAND, Result
 from autograde.grading.shapes import shapes_in
 from autograde.notebook.cells import Cell, fingerprint, is_answer, is_task, notebook_of
 from autograde.notebook.markdown import as_inert_markdown
@@ -18,30 +18,28 @@ from autograde.notebook.template import Template
 from autograde.running.examining import Examination, examine
 from autograde.running.runner import Runner, Trusting
 
-NO_SUBMISSION = Phrase("제출물이 없습니다", "no submission")
-
 
 @dataclass
-class Marked:
+class Graded:
     """`answers` has a digest of the work behind each cell with points."""
 
     result: Result
-    marks: Marks = field(default_factory=Marks)
+    automatic: AutomaticScores = field(default_factory=AutomaticScores)
     answers: dict[str, str] = field(default_factory=dict)
 
 
-def mark(counted: Counted, ledger: Ledger, runner: Runner, briefly: bool) -> tuple[Marked, dict[str, Any]]:
+def mark(counted: Counted, ledger: Ledger, runner: Runner, briefly: bool) -> tuple[Graded, dict[str, Any]]:
     """What was found, and the notebook for autograded/."""
     template, attempt = ledger.template, counted.attempt
     result = Result(attempt.number if attempt else 0, template.language, ledger.edition, doubts=list(counted.doubts))
-    marked = Marked(result)
+    graded = Graded(result)
     try:
         if attempt is None or (attempt.problem and not attempt.other_lesson):
             raise Unreadable(*(attempt and attempt.problem or NO_SUBMISSION))
         saved = ledger.recogniser.confirmed(read_saved(ledger.path_of(attempt)))
     except Unreadable as reason:
         result.problem = reason.note
-        return marked, _notebook([reason.note], template.cells, template, template.language)
+        return graded, _notebook([reason.note], template.cells, template, template.language)
     layout = lay_out(saved, template)
     found = examine(layout, template, Trusting(runner) if attempt.is_trusted else runner, briefly)
     result.language, result.verdicts, result.obstacles = layout.language, found.verdicts, found.obstacles
@@ -52,31 +50,31 @@ def mark(counted: Counted, ledger: Ledger, runner: Runner, briefly: bool) -> tup
     )
     if attempt.source == BY_HAND and attempt.name != f"{template.lesson}.ipynb":
         result.repairs.append(Phrase(f"{attempt.name} 파일을 채점했습니다", f"graded the file {attempt.name}"))
-    _score(found, template, marked)
+    _score(found, template, graded)
     result.shapes = shapes_in({cell["id"]: cell["source"] for cell in found.written}, template)
     written = {cell["id"] for cell in found.written}
     cells = [_made_inert(cell) if cell["id"] in written else cell for cell in found.cells]
-    return marked, _notebook(result.obstacles + result.repairs, cells, template, layout.language)
+    return graded, _notebook(result.obstacles + result.repairs, cells, template, layout.language)
 
 
-def _score(found: Examination, template: Template, marked: Marked) -> None:
+def _score(found: Examination, template: Template, graded: Graded) -> None:
     """By nbgrader's rules: an untouched written answer gets 0, and any other waits for a person, as a task does."""
     written = {cell["id"]: cell["source"] for cell in found.written}
-    marked.marks.unanswered = {answer["id"] for answer in template.answers} - written.keys()
+    graded.automatic.unanswered = {answer["id"] for answer in template.answers} - written.keys()
     for id, points in template.points.items():
         cell, verdict = template.by_id[id], found.verdicts.get(id)
         if verdict:
             score = verdict.points(points)
             if score is None:
-                marked.result.doubts.append(
+                graded.result.doubts.append(
                     Phrase(
                         f"{id}: 테스트가 배점보다 많은 점수를 주었습니다", f"{id}: the test gave more than its points"
                     )
                 )
         else:
             score = 0 if is_answer(cell) and id not in written else None
-        marked.marks.scores[id] = score
-        marked.answers[id] = work_behind(id, written, score, template)
+        graded.automatic.scores[id] = score
+        graded.answers[id] = work_behind(id, written, score, template)
 
 
 def work_behind(id: str, written: dict[str, str], score: float | None, template: Template) -> str:

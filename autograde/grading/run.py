@@ -11,17 +11,16 @@ from tqdm import tqdm
 
 from agentlib.languages import Phrase, say
 from autograde import CourseError
+from autograde.classroom.gradebook import Submission
+from autograde.classroom.ledger import Ledger, require_points
+from autograde.classroom.lesson_rows import follow_source
+from autograde.classroom.record import Attempt, Entry, OutlivedMark
 from autograde.grading import intake, submitted
 from autograde.grading.control import try_the_model_answers
 from autograde.grading.counting import Counted, counted
-from autograde.grading.deadline import deadline_of
+from autograde.grading.decisions import one_student
 from autograde.grading.enrolment import enrol
-from autograde.grading.extension import one_student
-from autograde.grading.gradebook import Submission
-from autograde.grading.ledger import Ledger, require_points
-from autograde.grading.lesson_rows import follow_source
-from autograde.grading.marking import Marked, mark
-from autograde.grading.record import Attempt, Entry, OutlivedMark
+from autograde.grading.marking import Graded, mark
 from autograde.grading.shapes import model_shapes
 from autograde.grading.times import take_times
 from autograde.lms.directory import Directory
@@ -29,6 +28,7 @@ from autograde.lms.headings import lists_people
 from autograde.lms.roster import Student, read_roster
 from autograde.lms.tables import read_table
 from autograde.running.runner import Runner
+from autograde.scores.deadline import deadline_of
 
 
 @dataclass
@@ -68,9 +68,13 @@ def grade(ledger: Ledger, request: Request, runner: Runner) -> Grading:
     _take_in(ledger, request, grading)
     attempts = record.attempts_by_student()
     if request.only:
-        grading.students = [submitted.student_for(request.only, ledger, Directory(ledger.roll.students.values()))]
+        grading.students = [
+            submitted.student_for(request.only, ledger, Directory(ledger.class_record.students.values()))
+        ]
     else:
-        graded_before = {id for id, entry in record.entries.items() if entry.result} | ledger.book.submissions().keys()
+        graded_before = {
+            id for id, entry in record.entries.items() if entry.result
+        } | ledger.gradebook.submissions().keys()
         grading.students = sorted((attempts.keys() - {""}) | graded_before)
     counting = {id: counted(attempts.get(id, []), record.entry(id), ledger.lesson) for id in grading.students}
     _trust(ledger, request.trusted, counting)
@@ -78,14 +82,14 @@ def grade(ledger: Ledger, request: Request, runner: Runner) -> Grading:
     for student, found in counting.items():
         submitted.show(ledger, student, found.attempt, deadline.stamp_of(found.attempt) if found.attempt else "")
     grading.lap("reading")
-    marked = _mark_all(ledger, counting, runner, grading)
+    graded = _mark_all(ledger, counting, runner, grading)
     grading.lap("running")
-    follow_source(ledger.book, ledger.template)
-    before = ledger.book.submissions()
-    for student, outcome in marked.items():
+    follow_source(ledger.gradebook, ledger.template)
+    before = ledger.gradebook.submissions()
+    for student, outcome in graded.items():
         _enter(record.entry(student), outcome, before.get(student))
-    ledger.book.name_students(list(ledger.roll.students.values()))
-    ledger.book.store({student: outcome.marks for student, outcome in marked.items()})
+    ledger.gradebook.name_students(list(ledger.class_record.students.values()))
+    ledger.gradebook.store({student: outcome.automatic for student, outcome in graded.items()})
     return grading
 
 
@@ -132,9 +136,9 @@ def take_roster(ledger: Ledger, path: Path) -> tuple[dict[str, Student], list[st
     rows, skipped = read_roster(path)
     if not rows:
         return {}, skipped
-    with_work = ledger.book.students_with_work() | ledger.record.attempts_by_student().keys()
-    listed, changes = enrol(ledger.roll, rows, with_work)
-    if not any(student.has_number for student in ledger.roll.students.values() if student.enrolled):
+    with_work = ledger.gradebook.students_with_work() | ledger.record.attempts_by_student().keys()
+    listed, changes = enrol(ledger.class_record, rows, with_work)
+    if not any(student.has_number for student in ledger.class_record.students.values() if student.enrolled):
         changes.append(
             say(
                 f"{path.name}에 학번이 없어 파일에 적힌 학번은 확인하지 않습니다. 확인하려면 학번과 이메일 주소가 함께 있는 명단을 주세요.",
@@ -144,14 +148,14 @@ def take_roster(ledger: Ledger, path: Path) -> tuple[dict[str, Student], list[st
     return listed, skipped + changes
 
 
-def _mark_all(ledger: Ledger, counting: dict[str, Counted], runner: Runner, grading: Grading) -> dict[str, Marked]:
+def _mark_all(ledger: Ledger, counting: dict[str, Counted], runner: Runner, grading: Grading) -> dict[str, Graded]:
     control = try_the_model_answers(ledger.template, runner)
     grading.failed_by_the_model, deadline = control.failed, deadline_of(ledger)
 
-    def mark_one(student: str) -> Marked:
+    def mark_one(student: str) -> Graded:
         attempt = counting[student].attempt
         try:
-            marked, notebook = mark(counting[student], ledger, runner, control.briefly)
+            graded, notebook = mark(counting[student], ledger, runner, control.briefly)
         except (CourseError, OSError):
             raise
         except Exception as error:
@@ -171,7 +175,7 @@ def _mark_all(ledger: Ledger, counting: dict[str, Counted], runner: Runner, grad
             submitted.SECRET: attempt and attempt.secret,
         }.items():
             ledger.staging.write(folder / name, text.encode()) if text else ledger.staging.remove(folder / name)
-        return marked
+        return graded
 
     pool = ThreadPoolExecutor(runner.jobs)
     try:
@@ -179,29 +183,29 @@ def _mark_all(ledger: Ledger, counting: dict[str, Counted], runner: Runner, grad
         shown = tqdm(
             results, ledger.lesson, len(counting), unit=" notebooks", leave=False, disable=not sys.stderr.isatty()
         )
-        marked = dict(zip(counting, shown, strict=True))
+        graded = dict(zip(counting, shown, strict=True))
     except BaseException:
         runner.cancelled.set()
         raise
     finally:
         pool.shutdown(cancel_futures=True)
-    for result in (outcome.result for outcome in marked.values()):
+    for result in (outcome.result for outcome in graded.values()):
         result.doubts += [
             Phrase(f"{id}: 모범 답안도 이 테스트를 통과하지 못합니다", f"{id}: the model answer fails this test too")
             for id in grading.failed_by_the_model
             if id in result.verdicts and result.verdicts[id].outcome == "failed"
         ]
-    return marked
+    return graded
 
 
-def _enter(entry: Entry, marked: Marked, before: Submission | None) -> None:
+def _enter(entry: Entry, graded: Graded, before: Submission | None) -> None:
     """Notes each mark given by hand whose answer has changed, until it is given again or the answer comes back."""
     for cell, grade in before.grades.items() if before else []:
         mark, earlier = (grade.by_hand, grade.extra), entry.outlived.pop(cell, None)
         still_open = earlier and earlier.mark == mark and grade.needs_a_look
         given_for = earlier.answer if earlier and still_open else entry.answers.get(cell)
-        now = marked.answers.get(cell, entry.answers.get(cell))
+        now = graded.answers.get(cell, entry.answers.get(cell))
         if mark != (None, None) and given_for not in (None, now):
             entry.outlived[cell] = OutlivedMark(mark, given_for or "")
-    marked.marks.outlived = set(entry.outlived)
-    entry.result, entry.answers = marked.result, entry.answers | marked.answers
+    graded.automatic.outlived = set(entry.outlived)
+    entry.result, entry.answers = graded.result, entry.answers | graded.answers

@@ -4,7 +4,7 @@ import ast
 import functools
 from collections import Counter
 
-from autograde.grading.record import Shape
+from autograde.classroom.record import Shape
 from autograde.notebook.cells import fingerprint
 from autograde.notebook.template import Template
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agentlib.languages import Phrase
+from autograde.classroom.ledger import Ledger, digest_of
+from autograde.classroom.record import BY_HAND, Attempt
 from autograde.grading.counting import best_of, counted, rivals_of
 from autograde.grading.intake import hand_over
-from autograde.grading.ledger import Ledger, digest_of
-from autograde.grading.record import BY_HAND, Attempt
 from autograde.lms.archives import CLUTTER, LINK, Item, printable
 from autograde.lms.directory import Directory
 from autograde.lms.roster import Student
@@ -44,7 +44,7 @@ class _Change:
 
 def take_changes(ledger: Ledger, only: str | None = None) -> None:
     """A new file counts. If the one that counted is taken away, that student's attempts are set aside."""
-    record, directory = ledger.record, Directory(ledger.roll.students.values())
+    record, directory = ledger.record, Directory(ledger.class_record.students.values())
     attempts = record.attempts_by_student()
     changes = list(_changes(ledger, directory, attempts, only))
     moved = {change.current.digest: change.current for change in changes if change.current and change.is_gone}
@@ -97,7 +97,7 @@ def student_for(folder: str, ledger: Ledger, directory: Directory) -> str:
     """A folder may be named by a login, or by a number that has lost its zeros."""
     found = directory.with_id(folder)
     student = next(iter(found)) if len(found) == 1 else printable(folder)
-    ledger.roll.students.setdefault(student, Student(student, enrolled=not ledger.roll.has_roster))
+    ledger.class_record.students.setdefault(student, Student(student, enrolled=not ledger.class_record.has_roster))
     return student
 
 

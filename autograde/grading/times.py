@@ -4,11 +4,11 @@ from collections import defaultdict
 from datetime import timedelta, timezone
 
 from agentlib.languages import say
-from autograde.grading.ledger import Ledger
-from autograde.grading.record import Attempt
+from autograde.classroom.ledger import Ledger
+from autograde.classroom.record import Attempt
 from autograde.lms.dates import as_written, read_date
+from autograde.lms.placement import row_owners
 from autograde.lms.roster import sheet_in
-from autograde.lms.sheets import row_owners
 from autograde.lms.system import Told, read_label
 from autograde.lms.tables import Rows
 
@@ -27,7 +27,7 @@ def take_times(ledger: Ledger, rows: Rows, downloaded: list[Attempt]) -> list[st
     # Another assignment's sheet has other ids, and tells nothing.
     if not by_key.keys() & set(sheet.keys.values()):
         return []
-    for student, row in row_owners(rows, sheet, list(ledger.roll.students.values())).items():
+    for student, row in row_owners(rows, sheet, list(ledger.class_record.students.values())).items():
         record.entry(student).told = sheet.told[row]
     unread, of_another, together = 0, 0, {attempt.number for attempt in downloaded}
     for row, told in sheet.told.items():

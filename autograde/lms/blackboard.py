@@ -3,7 +3,7 @@
 import re
 
 from autograde.lms.headings import People, comments_after
-from autograde.lms.system import Column, Feedback, Label, Meaning, Sheet, Told
+from autograde.lms.system import Column, FeedbackFiles, Label, Meaning, Sheet, Told
 from autograde.lms.tables import Rows
 
 NAME = "Blackboard"
@@ -46,5 +46,5 @@ def read_sheet(rows: Rows, header: int, people: People) -> Sheet | None:
     return Sheet(header, people, columns, NAME) if columns else None
 
 
-def feedback_file(label: Label, feedback: Feedback) -> None:
+def feedback_file(label: Label, feedback: FeedbackFiles) -> None:
     """It takes no files in bulk."""

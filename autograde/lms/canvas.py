@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from agentlib.languages import Phrase
 from autograde.lms.headings import People, squeeze
-from autograde.lms.system import Column, Feedback, Label, Meaning, Sheet, Told
+from autograde.lms.system import Column, FeedbackFiles, Label, Meaning, Sheet, Told
 from autograde.lms.tables import Rows, cell_at
 
 NAME = "Canvas"
@@ -59,7 +59,7 @@ def read_sheet(rows: Rows, header: int, people: People) -> Sheet | None:
     return Sheet(header, others if others.keys() & {"number", "login"} else people, columns, NAME, keys, extra)
 
 
-def feedback_file(label: Label, feedback: Feedback) -> tuple[str, bytes] | None:
+def feedback_file(label: Label, feedback: FeedbackFiles) -> tuple[str, bytes] | None:
     """The student gets it under their own file's name, so it must be of that file's kind."""
     packed, suffix = io.BytesIO(), PurePosixPath(label.part).suffix.lower()
     if suffix == ".zip":

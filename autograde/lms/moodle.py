@@ -5,7 +5,7 @@ from typing import Literal
 
 from agentlib.languages import Phrase
 from autograde.lms.headings import COMMENTS, People, squeeze
-from autograde.lms.system import Column, Feedback, Label, Meaning, Sheet, Told
+from autograde.lms.system import Column, FeedbackFiles, Label, Meaning, Sheet, Told
 from autograde.lms.tables import Rows, cell_at, read_number
 
 NAME = "Moodle"
@@ -119,7 +119,7 @@ def _worksheet(rows: Rows, header: int, people: People) -> Sheet | None:
     return sheet
 
 
-def feedback_file(label: Label, feedback: Feedback) -> tuple[str, bytes]:
+def feedback_file(label: Label, feedback: FeedbackFiles) -> tuple[str, bytes]:
     """In the download's own form. The name is not checked, but an underscore, or . or ~ in front, loses the file."""
     who = re.sub(r'[_<>:"|?*]', " ", label.who).lstrip(".~ ") or "student"
     joint = "/" if label.part.endswith("_file") else "_/" if label.part.endswith("_file_") else "_"

@@ -75,7 +75,7 @@ class Column:
 
 
 @dataclass
-class Feedback:
+class FeedbackFiles:
     """One student's, in the forms that an LMS may need."""
 
     name: str
@@ -118,7 +118,7 @@ class System(Protocol):
 
     def read_sheet(self, rows: Rows, header: int, people: People) -> Sheet | None: ...
 
-    def feedback_file(self, label: Label, feedback: Feedback) -> tuple[str, bytes] | None:
+    def feedback_file(self, label: Label, feedback: FeedbackFiles) -> tuple[str, bytes] | None:
         """Its path in the zip, and its content. `label` is that of the student's upload."""
 
 

@@ -13,11 +13,11 @@ import psutil
 from agentlib.languages import say
 from autograde import CourseError, typed_json
 from autograde.running.limits import Limits
-from autograde.running.messages import Hello, Reply, Step, Stop, pack
+from autograde.running.messages import Hello, Response, Step, Stop, pack
 from autograde.running.watch import Stopped, Watch
 
 MOST_REPLY_BYTES = 2_000_000
-Message = TypeVar("Message", Hello, Reply)
+Message = TypeVar("Message", Hello, Response)
 
 
 class Channel(Protocol):
@@ -38,7 +38,7 @@ class Engine(Protocol):
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Launcher:
     """All that a worker learns in advance. It holds no answer and no hidden test."""
 
     public: Path
@@ -82,12 +82,12 @@ class Session:
                 )
             )
 
-    def run(self, step: Step) -> tuple[Reply, Stop | None]:
+    def run(self, step: Step) -> tuple[Response, Stop | None]:
         """The reply, and why the cell had to be interrupted, if it did."""
         watch = Watch(self.hello.pid, self._limits)
         try:
             self._channel.send(pack(tuple(step)))
-            return self._read(Reply, watch), watch.interrupted
+            return self._read(Response, watch), watch.interrupted
         except (OSError, ValueError):
             raise Stopped(watch.interrupted or "died") from None
 

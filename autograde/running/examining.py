@@ -14,7 +14,7 @@ from autograde.notebook.template import Template
 from autograde.notebook.verdict import Verdict
 from autograde.running.demonstrations import unneeded
 from autograde.running.independence import is_independent
-from autograde.running.messages import Reply, Run, Step
+from autograde.running.messages import Response, Run, Step
 from autograde.running.reasons import LACKS, STOPS
 from autograde.running.steps import step_for
 
@@ -202,7 +202,7 @@ def _verdict(cells: list[Cell], step: Step, run: Run, index: int, template: Temp
     return verdict
 
 
-def _outputs(reply: Reply) -> list[Output]:
+def _outputs(reply: Response) -> list[Output]:
     outputs = [stream_output(reply.printed)] if reply.printed else []
     if reply.error:
         outputs.append(error_output(reply.error.name, reply.error.text, reply.error.lines))
@@ -211,7 +211,7 @@ def _outputs(reply: Reply) -> list[Output]:
     return outputs
 
 
-def _obstacles(cell: Cell, reply: Reply, step: Step, template: Template) -> Iterator[tuple[Phrase, str]]:
+def _obstacles(cell: Cell, reply: Response, step: Step, template: Template) -> Iterator[tuple[Phrase, str]]:
     """Each with the error's own words, which the student's code may have made."""
     # A check, or an example that tries an answer, makes the files that it needs. A missing one is the answer's mistake.
     tries_an_answer = step.role == "test" or (step.role == "course" and has_tag(cell, "uses-answer"))

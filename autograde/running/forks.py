@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from autograde.running.engine import Lesson, Session
+from autograde.running.engine import Launcher, Session
 from autograde.running.messages import pack
 from autograde.running.watch import POLL_SECONDS
 
@@ -17,7 +17,7 @@ from autograde.running.watch import POLL_SECONDS
 class Forks:
     name = "forks"
 
-    def __init__(self, lesson: Lesson, jobs: int) -> None:
+    def __init__(self, lesson: Launcher, jobs: int) -> None:
         self._lesson = lesson
         self._servers: list[subprocess.Popen[bytes]] = []
         self._controls: list[socket.socket] = []

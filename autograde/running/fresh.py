@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from autograde.running.engine import Lesson, Session
+from autograde.running.engine import Launcher, Session
 from autograde.running.messages import pack
 from autograde.running.watch import POLL_SECONDS, kill_descendants
 
@@ -16,7 +16,7 @@ from autograde.running.watch import POLL_SECONDS, kill_descendants
 class Fresh:
     name = "fresh processes"
 
-    def __init__(self, lesson: Lesson) -> None:
+    def __init__(self, lesson: Launcher) -> None:
         self._lesson = lesson
 
     @contextmanager

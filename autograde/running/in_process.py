@@ -10,7 +10,7 @@ from pathlib import Path
 
 from agentlib.watchdog import EndlessLoop, keep_watch
 from autograde.running.limits import Limits
-from autograde.running.messages import Reply, Run, Step
+from autograde.running.messages import Response, Run, Step
 from autograde.running.proctor import Proctor
 
 
@@ -43,14 +43,14 @@ class InProcess:
         run, proctor = Run(), Proctor()
         for index, step in steps.items():
             if index in showing_answers and run.stops:
-                run.replies[index] = Reply()
+                run.replies[index] = Response()
                 continue
             self._asleep = 0
             watchdog = keep_watch(self._limits.cell_seconds)
             try:
                 run.replies[index] = proctor.run(step)
             except EndlessLoop:
-                run.replies[index] = Reply()
+                run.replies[index] = Response()
             finally:
                 watchdog.stop()
             if self._asleep > self._limits.sleep_seconds:

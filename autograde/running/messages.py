@@ -38,7 +38,7 @@ class Error:
 
 
 @dataclass
-class Reply:
+class Response:
     """`lack` names what the surroundings denied the code, and `rebound` an answer that a later cell replaced."""
 
     printed: str = ""
@@ -59,7 +59,7 @@ class Reply:
 class Run:
     """Both are keyed as the steps were."""
 
-    replies: dict[int, Reply] = field(default_factory=dict)
+    replies: dict[int, Response] = field(default_factory=dict)
     stops: dict[int, Stop] = field(default_factory=dict)
 
 

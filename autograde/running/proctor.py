@@ -14,8 +14,8 @@ from autograde.notebook.verdict import Verdict
 from autograde.running.forgeries import Forgeries
 from autograde.running.interpreter import Interpreter, Ran, described, text_of
 from autograde.running.lacks import lack_behind
-from autograde.running.messages import Reply, Step
-from autograde.running.originals import Originals
+from autograde.running.messages import Response, Step
+from autograde.running.tampering import Originals
 
 ASSERTION_FAILED = Mistake(
     "assertion_failed",
@@ -36,7 +36,7 @@ class Proctor:
         # Each answer's name, and what its own cell left in it.
         self.answers: dict[str, Any] = {}
 
-    def run(self, step: Step) -> Reply:
+    def run(self, step: Step) -> Response:
         notebook = self.interpreter.names
         self._forgeries.trust(step)
         undefined.cell_started(step.source, notebook)
@@ -52,16 +52,16 @@ class Proctor:
                 self.answers[name] = None if ran.error else notebook.get(name)
         error = described(ran.error) if ran.error else None
         lack = lack_behind(ran.error) or (ran.missed if step.role != "course" else None)
-        return Reply(ran.printed, ran.value, error, lack=lack, warned=ran.warned)
+        return Response(ran.printed, ran.value, error, lack=lack, warned=ran.warned)
 
-    def _test(self, step: Step) -> Reply:
+    def _test(self, step: Step) -> Response:
         self._originals.restore()
         ran = self.interpreter.run(step.source, step.compiled, self._names_for(step))
         tampered = self._originals.restore()
         verdict = _verdict(step, ran)
         if verdict.mistake and self._forgeries.includes(verdict.mistake):
             verdict = replace(verdict, mistake=CRASHED)
-        reply = Reply(ran.printed, ran.value, verdict=verdict, tampered=tampered, warned=ran.warned)
+        reply = Response(ran.printed, ran.value, verdict=verdict, tampered=tampered, warned=ran.warned)
         if ran.error:
             reply.lack = lack_behind(ran.error.error if isinstance(ran.error, CheckFailed) else ran.error) or ran.missed
             reply.rebound = next(filter(self._is_rebound, step.names), "")

@@ -16,9 +16,9 @@ from autograde.files import MEGABYTE
 from autograde.notebook.cells import is_answer, is_test
 from autograde.notebook.lesson import companions
 from autograde.notebook.reading import Unreadable, read_saved
-from autograde.running.engine import Engine, Lesson, Session
+from autograde.running.engine import Engine, Launcher, Session
 from autograde.running.limits import Limits
-from autograde.running.messages import Reply, Run, Step
+from autograde.running.messages import Response, Run, Step
 from autograde.running.watch import Stopped
 
 MOST_STOPS = 12
@@ -52,7 +52,7 @@ class Runner:
             )
             self._files = [path.relative_to(self._public) for path in sorted(self._public.rglob("*"))]
             secrets = [str(path.resolve()) for path in (lesson_folder, *private)]
-            self.engine = _engine(Lesson(self._public, modules, limits, secrets), jobs, fresh)
+            self.engine = _engine(Launcher(self._public, modules, limits, secrets), jobs, fresh)
             self._scratch = stack.pop_all()
 
     def __enter__(self) -> "Runner":
@@ -73,7 +73,7 @@ class Runner:
         while steps.keys() - run.replies.keys():
             if len(run.stops) >= MOST_STOPS:
                 for index in steps.keys() - run.replies.keys():
-                    run.replies[index], run.stops[index] = Reply(), "abandoned"
+                    run.replies[index], run.stops[index] = Response(), "abandoned"
                 break
             done = {index for index in run.replies if steps[index].role == "test"}
             todo = {index: step for index, step in steps.items() if index not in fatal | done}
@@ -91,12 +91,12 @@ class Runner:
             if len(run.stops) >= MOST_STOPS:
                 break
             if index in showing_answers and {"time", "asleep"} & {*run.stops.values()}:
-                run.replies[index] = Reply()
+                run.replies[index] = Response()
                 continue
             try:
                 _run_step(session, step, index, run)
             except Stopped as stopped:
-                run.replies[index], run.stops[index] = Reply(), stopped.reason
+                run.replies[index], run.stops[index] = Response(), stopped.reason
                 return {index}
         return set()
 
@@ -159,7 +159,7 @@ def _in_words(protections: list[str]) -> list[str]:
     return sentences or [say("보호 장치가 모두 켜져 있었습니다.", "All protections were on.")]
 
 
-def _engine(lesson: Lesson, jobs: int, fresh: bool) -> Engine:
+def _engine(lesson: Launcher, jobs: int, fresh: bool) -> Engine:
     if fresh or sys.platform != "linux":
         from autograde.running.fresh import Fresh
 

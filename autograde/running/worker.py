@@ -16,7 +16,7 @@ import agentlib
 from autograde.running.confinement import readable_paths
 from autograde.running.lacks import lack_behind
 from autograde.running.limits import Limits
-from autograde.running.messages import Hello, Reply, Step
+from autograde.running.messages import Hello, Response, Step
 from autograde.running.proctor import Proctor
 
 A_CHECK = """(lambda checking: checking.check("", "")(
@@ -89,7 +89,7 @@ class Worker:
             send(_as_line(reply))
 
 
-def _as_line(message: Hello | Reply) -> bytes:
+def _as_line(message: Hello | Response) -> bytes:
     def plain(value: Any) -> Any:
         return vars(value) if dataclasses.is_dataclass(value) else str(value)
 

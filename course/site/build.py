@@ -16,7 +16,7 @@ from course.site.downloads import Downloads, digest, download
 from course.site.examples import outputs_of
 from course.site.licences import licences
 from course.site.lite import write_lite
-from course.site.pages import Lesson, page, write_pages
+from course.site.pages import LessonPage, page, write_pages
 from course.site.runtime import write_runtime
 
 CATALOGUE = "catalogue.json"
@@ -82,7 +82,7 @@ def _folder(editions: dict[Path, bytes], language: str, lesson: str) -> dict[Pat
 
 def _lesson(id: str, language: str, editions: dict[Path, bytes]) -> Lesson:
     cells = {code: parse(editions[Path(code, id, f"{id}.ipynb")]).cells for code in LANGUAGES}
-    return Lesson(Template(id, cells, language), outputs_of(id, _folder(editions, language, id)))
+    return LessonPage(Template(id, cells, language), outputs_of(id, _folder(editions, language, id)))
 
 
 def _conversation(language: str) -> list[dict[str, Any]]:

@@ -17,8 +17,8 @@ from autograde import CourseError, files
 from autograde.notebook.cells import Cell, has_tag, is_answer, is_test
 from autograde.notebook.outputs import Output
 from autograde.notebook.reading import parse
-from course.progress import agentlib_digest
 from course.site.downloads import cached, digest
+from course.student.progress import agentlib_digest
 
 MOST_SECONDS = 300
 

@@ -15,10 +15,10 @@ from pygments.lexers import PythonLexer
 
 from autograde import files
 from autograde.config import WRITTEN_STUB
-from autograde.grading.pages import templates_of
 from autograde.notebook.cells import COURSE_PREFIX, has_tag, is_answer, is_test
 from autograde.notebook.outputs import Output
 from autograde.notebook.template import Template
+from autograde.views.pages import templates_of
 from course import library
 from course.site.examples import needs_the_student
 
@@ -27,7 +27,7 @@ page = templates_of("course.site")
 
 
 @dataclass
-class Lesson:
+class LessonPage:
     """One edition of it. `outputs` are its examples', by cell id."""
 
     template: Template
@@ -50,7 +50,7 @@ class Lesson:
         return {name: [test["id"] for test in tests] for name, tests in self.template.tests.items()}
 
 
-def write_pages(folder: Path, language: str, lessons: list[Lesson], conversation: list[Output]) -> None:
+def write_pages(folder: Path, language: str, lessons: list[LessonPage], conversation: list[Output]) -> None:
     parts = [(part.said_in(language), list(group)) for part, group in groupby(lessons, lambda x: library.part_of(x.id))]
     values: dict[str, Any] = {"parts": parts, "lessons": lessons, "stub": WRITTEN_STUB, "name": "index"}
     front = page("front.html", language, conversation=_outputs(conversation), **values)
@@ -62,7 +62,7 @@ def write_pages(folder: Path, language: str, lessons: list[Lesson], conversation
         files.write_whole(folder / f"{lesson.id}.html", reading.encode())
 
 
-def _blocks(lesson: Lesson, prose: mistune.Markdown) -> list[dict[str, Any]]:
+def _blocks(lesson: LessonPage, prose: mistune.Markdown) -> list[dict[str, Any]]:
     blocks = []
     for cell in lesson.template.cells:
         if is_test(cell) or has_tag(cell, "hand-in") or cell["id"] == f"{COURSE_PREFIX}closing":

@@ -33,7 +33,7 @@ def write_runtime(folder: Path, downloads: Downloads, editions: dict[Path, bytes
     own = {
         "agentlib": _sources("agentlib") | startup,
         "course": _sources("course", "site"),
-        "autograde": _sources("autograde", "grading", "lms", "authoring"),
+        "autograde": _sources("autograde", "authoring", "classroom", "grading", "lms", "scores", "upkeep", "views"),
         "course-notebooks": notebooks | {"course_notebooks/__init__.py": b""},
         # The kernel insists on loading one of this name. IPython completes names without it, and 2 MB are saved.
         "jedi": {},

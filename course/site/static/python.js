@@ -1,9 +1,9 @@
-// How Python is started on this site: for a notebook's kernel, and for a job of course/site_jobs.py.
+// How Python is started on this site: for a notebook's kernel, and for a job of course/cells/site_jobs.py.
 
 import { Overtaken, site, write } from "./drive.js";
 import { openElsewhere, release, saveEverywhere, takeOver, thisTab } from "./tabs.js";
 
-// For course/in_browser.py.
+// For course/cells/on_site.py.
 export { saveEverywhere };
 
 const MOST_MINUTES = 5;

@@ -7,7 +7,7 @@ const START = `
 from agentlib.browser import packages, standins
 standins.install()
 packages.install()
-from course.site_jobs import run
+from course.cells.site_jobs import run
 run`;
 
 onmessage = ({ data }) =>

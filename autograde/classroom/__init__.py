@@ -1,0 +1,1 @@
+"""A class as it is stored: its folder, its record, nbgrader's gradebook, and committing them together."""

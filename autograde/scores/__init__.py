@@ -1,0 +1,1 @@
+"""What a class's record means today: lateness, standings, and settling them into the gradebook."""

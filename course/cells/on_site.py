@@ -1,0 +1,109 @@
+"""The student's commands in a cell, on the course's site. `site_jobs` does what needs a Python of its own."""
+
+import asyncio
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from IPython.display import display
+
+from agentlib.languages import language, say
+from agentlib.notebook.commands import remark
+from agentlib.pictures.canvas import BLUE, ORANGE, show
+from agentlib.pictures.cards import card
+from agentlib.settings import BROWSER_DRIVE
+from autograde import CourseError
+from course import library
+from course.cells.installed import in_a_copy, link_to, plain_errors, require_unchanged
+from course.student.course_map import course_map
+from course.student.progress import overview, progress_on_screen
+from course.student.work import Work
+
+# The event loop keeps only weak references to tasks.
+_tasks: set[asyncio.Future] = set()
+
+
+def progress() -> None:
+    with plain_errors():
+        work = Work(BROWSER_DRIVE)
+        found = {lesson: progress_on_screen(work, lesson) for lesson in library.lessons()}
+        show(course_map(found, lambda lesson: link_to(work.notebook(lesson))), overview(found))
+
+
+def hand_in(student: str) -> None:
+    waiting = say(
+        "⏳ 이 레슨을 처음부터 다시 실행하고 있습니다. 1분쯤 걸릴 수 있으니 페이지를 열어 두세요.",
+        "⏳ Running this lesson from a clean start. It can take a minute: keep this page open.",
+    )
+    place = display({"text/html": card(BLUE, waiting), "text/plain": waiting}, raw=True, display_id=True)
+    task = asyncio.ensure_future(_hand_in(student, place))
+    _tasks.add(task)
+    task.add_done_callback(_tasks.discard)
+
+
+async def _hand_in(student: str, place: Any) -> None:
+    from pyodide.code import run_js
+    from pyodide.ffi import JsException
+
+    try:
+        work = Work(BROWSER_DRIVE)
+        lesson = work.lesson(Path.cwd().name)
+        jobs = await run_js("address => import(address)")(os.environ["COURSE_JOBS"])
+        await _save(jobs, lesson)
+        request = {"job": "hand_in", "language": language(), "lesson": lesson, "student": student}
+        shown = (await jobs.runJob(json.dumps(request))).to_py()
+        if "file" in shown:
+            await _save(jobs, lesson)
+            require_unchanged(work, lesson, work.root / shown["file"])
+    except CourseError as error:
+        shown = {"problem": str(error)}
+    except JsException as error:
+        shown = {
+            "problem": say(
+                f"검사를 끝내지 못했습니다({error}). 다시 실행해 보세요. 그래도 안 되면 파일 메뉴의 다운로드로 받은 노트북을 그대로 제출해도 됩니다.",
+                f"The checks could not be finished ({error}). Try again. Failing that, File → Download gives a notebook that you can hand in as it is.",
+            )
+        }
+    if "problem" in shown:
+        shown = {"html": card(ORANGE, f"⚠ {shown['problem']}"), "text": f"⚠ {shown['problem']}"}
+    place.update({"text/html": shown["html"], "text/plain": shown["text"]}, raw=True)
+
+
+async def _save(jobs: Any, lesson: str) -> None:
+    documents = (await jobs.saveEverywhere()).to_py()
+    own = next((found for found in documents if found["tab"] == os.environ["COURSE_TAB"]), None)
+    if not (own and own["isSaved"]):
+        raise CourseError(
+            say(
+                "이 노트북을 저장하지 못했습니다. 파일 메뉴의 다운로드로 받은 노트북을 그대로 제출하세요.",
+                "This notebook could not be saved. File → Download gives a notebook that you can hand in as it is.",
+            )
+        )
+    if own["path"] != f"{lesson}/{lesson}.ipynb":
+        raise in_a_copy(own["path"], lesson)
+
+
+def model_answers() -> None:
+    remark(
+        "강좌 사이트에는 모범 답안이 없습니다. 담당 강사에게 묻거나, 강좌를 설치해서 보세요.",
+        "The course's site holds no model answers. Ask your instructor, or install the course.",
+    )
+
+
+def update(edition: str | None) -> None:
+    remark(
+        "강좌 사이트에서는 페이지를 새로 고치면 답을 그대로 둔 채 새 판을 반영하고, 지운 셀도 되살립니다. 언어는 첫 페이지에서 바꿉니다.",
+        "On the course's site, reloading this page brings in a newer edition and puts back deleted cells, keeping your answers. Change the language on the front page.",
+    )
+
+
+def restore(file: str) -> None:
+    remark(
+        "강좌 사이트에서는 첫 페이지의 ‘과제 가져오기’ 버튼을 쓰세요.",
+        "On the course's site, use the front page's button “Bring work in”.",
+    )
+
+
+def tell_of_a_newer_edition() -> None:
+    """The site brings one in by itself."""

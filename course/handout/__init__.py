@@ -1,0 +1,1 @@
+"""What goes out to students, in a copy or a site."""

@@ -1,0 +1,108 @@
+"""What a student copy or a site holds. Each remembers its lessons, so that making it again gives nothing away early."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from agentlib.languages import LANGUAGES, say
+from autograde import CourseError
+from autograde.authoring.for_students import choose
+from autograde.authoring.leaks import Secret, leaks_in_editions, leaks_in_project, refuse, secrets_in
+from autograde.classroom.folder import find_class
+from autograde.notebook.cells import is_answer, is_as_released
+from autograde.notebook.lesson import find_lesson, lesson_ids, notebook_path
+from autograde.notebook.reading import Unreadable, read_saved
+from course import library
+
+
+@dataclass
+class Handout:
+    """`editions` is each released file, by its path below notebooks/. `terms` are for the next time."""
+
+    editions: dict[Path, bytes]
+    lessons: list[str]
+    terms: dict[str, Any]
+    left_out: list[str]
+    secrets: list[Secret]
+
+
+def is_numbered(lesson: str) -> bool:
+    return bool(re.match(r"\d\d[a-z]?[_ -]", lesson))
+
+
+def handout(through: str | None, also: Iterable[str], earlier: dict[str, Any], target: Path) -> Handout:
+    """In a class folder, that class's own lessons. Raises if an answer or a hidden test would go out."""
+    classroom = find_class(Path.cwd())
+    if earlier.get("from_class") and not classroom:
+        raise CourseError(
+            say(
+                f"{target}에는 어느 수업의 레슨이 들어 있습니다. 그 수업 폴더에서 실행하거나 새 이름을 지정하세요.",
+                f"{target} holds a class's own lessons. Run this in that class's folder, or give a new name.",
+            )
+        )
+    source = classroom.source if classroom else library.edition("en")
+    known = lesson_ids(source)
+    last = find_lesson(source, through) if through else earlier.get("through")
+    asked = {name for name in earlier.get("also", []) if name in known}
+    # To stop at an unnumbered assignment is to ask for it.
+    if last in known and not is_numbered(last):
+        asked, last = asked | {last}, None
+    for name in also:
+        asked = set() if name == "none" else asked | {name if name in known else find_lesson(source, name)}
+    lessons = [id for id in known if id in asked or (is_numbered(id) and (last is None or id <= last))]
+    if not lessons:
+        raise CourseError(
+            say(
+                f"{source}에 내보낼 레슨이 없습니다. `course class` 명령으로 가져오세요.",
+                f"{source} has no lessons to hand out. `course class` brings them in.",
+            )
+        )
+    if classroom:
+        from autograde.authoring.build import editions
+
+        content, left_out = editions(source, lessons, classroom.config)
+    else:
+        content, left_out = _as_installed(lessons)
+    secrets = secrets_in(source if classroom else library.PROJECT / "solutions")
+    refuse([*leaks_in_editions(content, secrets), *leaks_in_project(library.packaged(), secrets)])
+    terms = {"through": last, "also": sorted(asked), "from_class": bool(classroom)}
+    left_out = [*_not_asked_for(source, lessons), *left_out, *library.unpackaged()]
+    return Handout(content, lessons, terms, left_out, secrets)
+
+
+def _not_asked_for(source: Path, lessons: list[str]) -> list[str]:
+    """All else that is there, but for the lessons that are still to come."""
+    known, found = lesson_ids(source), []
+    for path in sorted(source.glob("[!.]*")):
+        name = f"{source.name}/{path.name}{'/' if path.is_dir() else ''}"
+        if path.name not in [*known, "__pycache__"]:
+            found.append(name)
+        elif path.name in known and path.name not in lessons and not is_numbered(path.name):
+            flag = f'--also "{path.name}"' if " " in path.name else f"--also {path.name}"
+            found.append(say(f"{name} (내보내려면 {flag})", f"{name} ({flag} hands it out)"))
+    return found
+
+
+def _as_installed(lessons: list[str]) -> tuple[dict[Path, bytes], list[str]]:
+    content, left_out = dict[Path, bytes](), []
+    for code in LANGUAGES:
+        for lesson in lessons:
+            notebook = notebook_path(library.edition(code), lesson)
+            try:
+                cells = read_saved(notebook).cells
+            except Unreadable:
+                cells = []
+            if not cells or any(is_answer(cell) and not is_as_released(cell) for cell in cells):
+                raise CourseError(
+                    say(
+                        f"{notebook} 파일에 답이 적혀 있거나 파일이 손상되었습니다. `course build`나 git으로 되돌린 뒤 다시 실행하세요.",
+                        f"{notebook} has answers written in it, or is damaged. Restore it with `course build` or git, and try again.",
+                    )
+                )
+            choice = choose(notebook.parent, cells)
+            left_out += choice.notes(f"notebooks/{code}/{lesson}")
+            paths = {notebook.name: notebook} | choice.given
+            content |= {Path(code, lesson, name): path.read_bytes() for name, path in paths.items()}
+    return content, left_out

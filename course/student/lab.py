@@ -1,0 +1,63 @@
+"""Opens JupyterLab on the work folder. Its settings stay in that folder, so the student's own are untouched."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from autograde import files
+from course.student.work import Work
+
+
+def is_open_in_jupyter(work: Work) -> bool:
+    from jupyter_core.paths import jupyter_runtime_dir
+    from psutil import pid_exists
+
+    servers = [files.read_record(path, {}) for path in Path(jupyter_runtime_dir()).glob("jpserver-*.json")]
+    return any(
+        work.root.is_relative_to(Path(server["root_dir"]).resolve()) and pid_exists(server["pid"])
+        for server in servers
+        if "root_dir" in server and "pid" in server
+    )
+
+
+def open_lab(work: Work, lesson: str, language: str, live: bool, local: str = "") -> int:
+    home = work.records / "jupyter"
+    settings = home / "settings" / "@jupyterlab"
+    if work.settings.get("lab_language") != language:
+        defaults: dict[str, dict[str, object]] = {
+            "translation-extension/plugin": {"locale": "ko_KR" if language == "ko" else "en"},
+            "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+            "notebook-extension/tracker": {"codeCellConfig": {"lineWrap": True}},
+        }
+        for name, values in defaults.items():
+            path = settings / f"{name}.jupyterlab-settings"
+            # The student's own choices stay, except for the language, which has just changed.
+            if "locale" in values or not path.exists():
+                files.write_whole(path, files.as_json(values))
+        work.remember(lab_language=language)
+    # nbgrader's panels and its Validate button are for instructors.
+    files.write_whole(
+        home / "labconfig" / "page_config.json", files.as_json({"disabledExtensions": {"@jupyter/nbgrader": True}})
+    )
+    environment = {
+        **os.environ,
+        "JUPYTER_CONFIG_PATH": os.pathsep.join(filter(None, [str(home), os.environ.get("JUPYTER_CONFIG_PATH")])),
+        "JUPYTER_PREFER_ENV_PATH": "1",
+        "JUPYTERLAB_SETTINGS_DIR": str(settings.parent),
+        "JUPYTERLAB_WORKSPACES_DIR": str(home / "workspaces"),
+        "PYTHONUTF8": "1",
+        "AGENTLIB_LIVE": "1" if live else "",
+        "AGENTLIB_LOCAL": local,
+    }
+    command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{lesson}/{lesson}.ipynb"]
+    # For screen.js.
+    command.append("--expose-app-in-browser")
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        command.append("--allow-root")
+    with subprocess.Popen(command, cwd=work.root, env=environment) as lab:
+        while True:
+            try:
+                return lab.wait()
+            except KeyboardInterrupt:  # JupyterLab got it too, and asks whether to shut down.
+                continue
