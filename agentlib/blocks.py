@@ -3,6 +3,7 @@
 from typing import Any
 
 Json = dict[str, Any]
+THOUGHTS = ("thinking", "redacted_thinking")
 
 
 def plain(value: Any) -> Any:

@@ -186,6 +186,56 @@ REFUSED = {
         "output_config.format",
         "citations_with_format",
     ),
+    **{
+        f"call id {id!r}": (request(HELLO, assistant(use(id)), user(result(id))), "messages.1.content.0.id", "call_id")
+        for id in ("lookup:0", "호출1", "", "a\n")
+    },
+    "dot in a result's id": (
+        request(HELLO, assistant(use()), user(result("a.b"))),
+        "messages.2.content.0.tool_use_id",
+        "call_id",
+    ),
+    "mark inside a result": (
+        request(HELLO, assistant(use()), user(result(content=[marked("a"), text("b")]))),
+        "messages.2.content.0.content.0.cache_control",
+        "mark_in_result",
+    ),
+    "blank system prompt": (request(HELLO, system=" \n"), "system", "empty"),
+    "blank system block": (request(HELLO, system=[text(" ")]), "system.0.text", "empty"),
+    **{
+        f"{keyword} in a format": (with_format(closed(a={**rule, keyword: value})), FORMAT, "strict_schema")
+        for rule, keyword, value in [
+            ({"type": "array", "items": STRING}, "maxItems", 3),
+            ({"type": "array", "items": STRING}, "uniqueItems", True),
+            (closed(b=STRING), "minProperties", 1),
+            ({}, "oneOf", [STRING, {"type": "null"}]),
+        ]
+    },
+    "oneOf in a strict tool": (with_schema(closed(a={"oneOf": [STRING]}), strict=True), SCHEMA, "strict_schema"),
+    "no tokens and a stream": (request(HELLO, max_tokens=0, stream=True), "max_tokens", "no_tokens"),
+    "no tokens and a format": (with_format(closed()) | {"max_tokens": 0}, "max_tokens", "no_tokens"),
+    "no tokens and a forced call": (
+        request(HELLO, max_tokens=0, tool_choice={"type": "any"}),
+        "max_tokens",
+        "no_tokens",
+    ),
+    **{
+        f"{thinking['type']} thinking on {model}": (
+            request(HELLO, model=f"claude-{model}", max_tokens=4000, thinking=thinking),
+            "thinking.type",
+            "thinking",
+        )
+        for model, thinking in [
+            *((model, {"type": "enabled", "budget_tokens": 2000}) for model in ("opus-4-8", "opus-4-7", "sonnet-5")),
+            ("fable-5", {"type": "disabled"}),
+            ("haiku-4-5", {"type": "adaptive"}),
+        ]
+    },
+    "forged redacted thinking": (
+        request(HELLO, assistant({"type": "redacted_thinking", "data": "x"}, use()), user(result())),
+        "messages.1.content.0",
+        "thinking_changed",
+    ),
     "search result beside text": (
         request(HELLO, assistant(use()), user(result(content=[found("a"), text("b")]))),
         "messages.2.content.0.content",
@@ -209,6 +259,10 @@ ACCEPTED = {
     "union inside a parameter": with_schema(closed(a={"anyOf": [STRING, {"type": "null"}]})),
     "strict tool": with_schema(closed(a=STRING), strict=True),
     "adaptive thinking and effort": request(HELLO, thinking={"type": "adaptive"}, output_config={"effort": "low"}),
+    "mark on a result": request(HELLO, assistant(use()), user(result(cache_control={"type": "ephemeral"}))),
+    "empty system prompt": request(HELLO, system=""),
+    "maxItems in a tool that is not strict": with_schema(closed(a={"type": "array", "maxItems": 3})),
+    "a parameter called oneOf": with_schema(closed(oneOf=STRING), strict=True),
     "search results": request(user(found("a"), text("Hello"))),
 }
 # Reports of the real API disagree on these.

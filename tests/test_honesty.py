@@ -188,6 +188,13 @@ def test_a_learners_tool_is_called_beside_the_shops_and_its_result_reported(ques
         ("Water the plants", [FEE, BOOK], "No tool's name or description fits"),
         ('Find the book "Dune"', [BOOK, BOOK | {"name": "find_book_2"}], "fit alike"),
         ("Use the shipping_fee tool", [FEE], "no value for `boxes`"),
+        ("What is the shipping fee?", [FEE], "which `shipping_fee` needs. I can"),
+        ("Find the book dune", [BOOK], "Put any text in quotes"),
+        ("Is shipping free?", [FEE], "No tool's name or description fits"),
+        ("Is the shipping fee refundable?", [FEE], "No tool's name or description fits"),
+        ("Is this book any good?", [BOOK], "No tool's name or description fits"),
+        ("Is this book any good?", [BOOK, BOOK | {"name": "find_book_2"}], "No tool's name or description fits"),
+        ("배송비 무료인가요?", [FEE | {"description": "상자 수에 따른 배송비를 계산합니다."}], "맞는 도구가 없습니다"),
         ("What is the shipping fee for 3 boxes to Jeju?", [FEE], "Jeju"),
     ],
 )

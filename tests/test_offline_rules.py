@@ -164,3 +164,47 @@ def test_a_request_that_it_cannot_read_is_not_called_a_connection_error():
     schema = closed(a={"$ref": "#/nowhere"})
     with pytest.raises(NotSimulated, match="could not read"):
         send(agentlib.client(['{"a": 1}']), with_format(schema))
+
+
+def received(client, streamed):
+    if not streamed:
+        return client.messages.create(**request(HELLO))
+    with client.messages.stream(**request(HELLO)) as stream:
+        return stream.get_final_message()
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+@pytest.mark.parametrize("blank", ["", "\n\n"])
+def test_a_blank_text_beside_a_call_is_sent_but_not_taken_back(blank, streamed):
+    first = received(agentlib.client([agentlib.reply(blank, agentlib.call("lookup"))]), streamed)
+    answered = user(result(first.content[1].id))
+    assert first.content[0].text == blank
+    assert broken_rule(refusal(request(HELLO, first.to_param(), answered))) == "empty"
+    assert send(agentlib.client(["ok"]), request(HELLO, assistant(first.to_param()["content"][1]), answered)).content
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+def test_tool_use_with_no_call_leaves_no_results_to_send(streamed):
+    first = received(agentlib.client([agentlib.reply("One moment.", stop="tool_use")]), streamed)
+    assert (first.stop_reason, [block.type for block in first.content]) == ("tool_use", ["text"])
+    assert broken_rule(refusal(request(HELLO, first.to_param(), user()))) == "empty"
+    assert send(agentlib.client(["ok"]), request(HELLO, first.to_param(), HELLO)).content
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+def test_redacted_thinking_is_tied_to_all_that_came_before(streamed):
+    first = received(agentlib.client([agentlib.reply("Hi", thinking="redacted")]), streamed)
+    assert [block.type for block in first.content] == ["redacted_thinking", "text"]
+    for turn in (first.to_param(), assistant(*(block.model_dump() for block in first.content)), assistant(text("Hi"))):
+        assert send(agentlib.client(["ok"]), request(HELLO, turn, HELLO)).content
+    assert "Invalid `data`" in refusal(request(HELLO, first.to_param(), HELLO, system="New")).message
+    assert broken_rule(refusal(request(user(first.content[0].model_dump())))) == "misplaced_block"
+
+
+def test_a_stream_can_fail_before_it_begins():
+    client = agentlib.client([agentlib.broken_stream(None, kind) for kind in ("end", "end", 529)])
+    assert list(client.messages.create(**request(HELLO), stream=True)) == []
+    with pytest.raises(AssertionError):  # The SDK's own.
+        received(client, streamed=True)
+    with pytest.raises(anthropic.APIStatusError, match="overloaded"):
+        next(client.messages.create(**request(HELLO), stream=True))

@@ -32,6 +32,7 @@ AMOUNTS = re.compile(
 )
 SEARCH_TERMS = {"query", "keyword", "keywords", "q"}
 REQUEST_KO = re.compile(r"(줘요?|주세요|줄래요?|주실래요|주시겠어요|싶어요?|부탁\w*)\W*$")
+NO_FIT = "이름이나 설명이 이 질문에 맞는 도구가 없습니다.", "No tool's name or description fits this question."
 NEXT_STEP = r"(?<=[.?!]) (?:[Tt]hen |[Aa]nd |그리고 )?|,? (?:and )?then |; "
 
 
@@ -78,10 +79,8 @@ def _call_for(question: str, tools: list[Json], forced: bool) -> Call:
     rivals = [tool for tool, _ in fitting] or best
     strength = [sum(has_word(f"{tool['name']} {_verbs(tool)}", word) for word in words) for tool in rivals]
     rivals = [tool for tool, count in zip(rivals, strength, strict=True) if named or count == max(strength)]
-    if not rivals:
-        raise CannotTell(
-            "이름이나 설명이 이 질문에 맞는 도구가 없습니다.", "No tool's name or description fits this question."
-        )
+    if not rivals or (len(rivals) > 1 and not (fitting or named)):
+        raise CannotTell(*NO_FIT)
     if len(rivals) > 1:
         names = ", ".join(f"`{tool['name']}`" for tool in rivals)
         raise CannotTell(
@@ -103,21 +102,31 @@ def _try(tool: Json, question: str, is_named: bool = False, forced: bool = False
     if reads and set(required) & SEARCH_TERMS:
         tokens = _with_a_search_term(tokens, known, name)
     arguments, used = fill(tokens, tool, is_named)
-    if missing := [f"`{wanted}`" for wanted in required if wanted not in arguments]:
-        raise CannotTell(
-            f"`{name}` 도구에 넣을 {', '.join(missing)} 값을 찾지 못했습니다. 문자열은 따옴표로 감싸 주세요.",
-            f"I found no value for {', '.join(missing)}, which `{name}` needs. Put any text in quotes.",
-        )
-    known = " ".join([known, *(about(given, properties[given]) for given in arguments)])
+    missing = [wanted for wanted in required if wanted not in arguments]
+    known = " ".join([known, *(about(given, properties.get(given, {})) for given in [*arguments, *missing])])
     known = " ".join([known, f"{READS} {ASKS}" if reads else "", USES if is_named else ""])
-    unfilled = " ".join(properties.keys() - arguments.keys())
-    for at, token in enumerate(tokens):
-        is_filler = at in used or is_particle(token) or plain(token) in (POLITE | ASKING if reads else POLITE)
-        if not is_filler and not _is_accounted_for(token, known, unfilled):
-            raise CannotTell(
-                f"가장 가까운 도구는 `{name}`인데, 그 정의에는 “{token.text}”에 해당하는 말이 없습니다.",
-                f"The nearest tool is `{name}`, but nothing in its definition accounts for “{token.text}”.",
-            )
+    unfilled = " ".join(properties.keys() - {*arguments, *missing})
+    stray = [
+        token.text
+        for at, token in enumerate(tokens)
+        if not (at in used or is_particle(token) or plain(token) in (POLITE | ASKING if reads else POLITE))
+        and not _is_accounted_for(token, known, unfilled)
+    ]
+    if missing:
+        takes_text = any(properties.get(wanted, {}).get("type") == "string" for wanted in missing)
+        # Words left over show that something else was asked, unless they may be a text that lacks its quotes.
+        if stray and not (is_named or (takes_text and _is_a_request(question, tool, is_named))):
+            raise CannotTell(*NO_FIT)
+        names = ", ".join(f"`{wanted}`" for wanted in missing)
+        raise CannotTell(
+            f"`{name}` 도구에 넣을 {names} 값을 찾지 못했습니다." + " 문자열은 따옴표로 감싸 주세요." * takes_text,
+            f"I found no value for {names}, which `{name}` needs." + " Put any text in quotes." * takes_text,
+        )
+    if stray:
+        raise CannotTell(
+            f"가장 가까운 도구는 `{name}`인데, 그 정의에는 “{stray[0]}”에 해당하는 말이 없습니다.",
+            f"The nearest tool is `{name}`, but nothing in its definition accounts for “{stray[0]}”.",
+        )
     return Call(name, arguments)
 
 

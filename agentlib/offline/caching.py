@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from agentlib.blocks import Json, blocks_of
+from agentlib.blocks import THOUGHTS, Json, blocks_of
 from agentlib.offline.errors import NotSimulated, Refusal
 from agentlib.offline.models import facts_of
 from agentlib.offline.shapes import check_choice, check_object
@@ -78,7 +78,7 @@ def marked_prefixes(request: Json) -> list[Prefix]:
         inner = [part.get("cache_control") for part in blocks_of(block.get("content"))]
         mark = block.get("cache_control") or next(filter(None, inner), None)
         prefixes.append(Prefix(digest.hexdigest(), tokens, position, _ttl(mark, f"{path}.cache_control")))
-        last_kind, last_eligible = kind, last_eligible if kind == "thinking" else prefixes[-1]
+        last_kind, last_eligible = kind, last_eligible if kind in THOUGHTS else prefixes[-1]
     if (automatic := _ttl(request.get("cache_control"), "cache_control")) and last_eligible:
         if last_eligible.ttl not in ("", automatic):
             raise Refusal("cache_ttl", "cache_control: its ttl differs from that of the last block's cache_control")

@@ -12,8 +12,8 @@ from agentlib.shop.tools import usual_name
 # Some tools report a failure only in words, without `is_error`.
 FAILURE_WORDS = re.compile(r"\W*(\w*error|tool failed|unknown tool|denied|오류|실패|거부|거절)", re.IGNORECASE)
 REAL_MODEL = Phrase(
-    "실제 모델과 대화하려면 `python start.py --local 모델이름`(무료)이나 `--live`로 시작하세요.",
-    "For a real model, start with `python start.py --local MODEL` (free) or `--live`.",
+    "실제 모델을 쓰려면 `agentlib.client()`에 `by_hand=True`(아무 챗봇, 무료)나 `live=True`를 주세요. 설치한 강좌에는 `--local`도 있습니다.",
+    "For a real model, give `agentlib.client()` `by_hand=True` (any chatbot, free) or `live=True`. The installed course also has `--local`.",
 )
 
 

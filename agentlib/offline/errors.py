@@ -46,6 +46,10 @@ ADVICE = {
         "같은 assistant 메시지가 두 번 들어갔습니다. 셀을 다시 실행했다면 기록을 새로 만드세요.",
         "An assistant message is there twice. If you ran a cell again, start a new history.",
     ),
+    "call_id": (
+        "호출의 id는 응답에 있던 그대로 보내세요. 직접 만든다면 영문자, 숫자, _, -만 쓰세요.",
+        "Send a call's id as the reply gave it. One of your own can have only ASCII letters, digits, _ and -.",
+    ),
     "result_content": (
         "`str`이나 `json.dumps`로 결과를 문자열로 바꾸세요.",
         "Make the result text, with `str` or `json.dumps`.",
@@ -86,15 +90,23 @@ ADVICE = {
         "Move anyOf, oneOf or allOf inside one parameter, or make two tools.",
     ),
     "max_tokens": ("max_tokens를 이 범위의 수로 바꾸세요.", "Give max_tokens a number in that range."),
+    "no_tokens": (
+        "max_tokens=0은 캐시만 채웁니다. 이 설정을 빼거나 max_tokens를 늘리세요.",
+        "max_tokens=0 only warms the cache. Leave that setting out, or raise max_tokens.",
+    ),
     "thinking": (
-        '`thinking`을 빼거나 `{"type": "adaptive"}`를 쓰세요. 생각의 양은 effort로 정합니다.',
-        'Leave `thinking` out, or use `{"type": "adaptive"}`. Effort sets how much it thinks.',
+        '`thinking`을 빼세요. 최신 모델에는 `{"type": "adaptive"}`도 쓸 수 있고, 생각의 양은 effort로 정합니다.',
+        'Leave `thinking` out. Current models also take `{"type": "adaptive"}`, and effort sets how much they think.',
     ),
     "effort": ("effort는 이 가운데 하나로 쓰세요.", "Use one of those levels of effort."),
     "status_with_error": ("둘 중 `is_error`만 보내세요.", "Send only `is_error`."),
     "cache_marks": (
         "표시 하나가 그 앞의 내용을 모두 캐시합니다. 기록에 남은 예전 표시를 지우세요.",
         "One mark caches all that comes before it. Take the old marks out of the history.",
+    ),
+    "mark_in_result": (
+        "표시를 content 안의 블록에서 tool_result 블록으로 옮기세요.",
+        "Move the mark out of the content, onto the tool_result block itself.",
     ),
     "cache_ttl": (
         "1h 표시를 5m 표시보다 앞에 두고, 한 블록에는 ttl을 하나만 주세요.",
@@ -120,9 +132,9 @@ SOURCES = {
     "the SDK's source": "unknown_field missing_field wrong_type bad_role result_content status_with_error effort thread",
     "Anthropic's documentation": """system_first prefill misplaced_block unanswered_call text_before_results tool_name
         tool_choice thinking_changed too_long unknown_model max_tokens thinking cache_marks cache_ttl strict_schema
-        too_complex mixed_result mixed_citations citations_with_format""",
+        too_complex mixed_result mixed_citations citations_with_format no_tokens""",
     "public reports": """empty orphan_result repeated_result repeated_call empty_error repeated_tool tool_schema
-        parameter_name union_at_top""",
+        parameter_name union_at_top call_id mark_in_result""",
 }
 
 

@@ -11,7 +11,7 @@ from agentlib.blocks import Json
 from agentlib.offline.citations import check_search_results
 from agentlib.offline.errors import NotSimulated, Refusal
 from agentlib.offline.models import facts_of
-from agentlib.offline.schemas import check_enforced_schemas, check_tools
+from agentlib.offline.schemas import check_enforced_schemas, check_tools, format_of, is_forced
 from agentlib.offline.shapes import check_choice, check_object, check_type
 from agentlib.settings import MODEL
 
@@ -44,13 +44,12 @@ MODELS = {MODEL, *get_args(get_args(types.Model)[0])}
 BLOCKS: dict[str, tuple[Any, Json]] = {
     "text": (types.TextBlockParam, {"text": str}),
     "thinking": (types.ThinkingBlockParam, {"thinking": str, "signature": str}),
+    "redacted_thinking": (types.RedactedThinkingBlockParam, {"data": str}),
     "tool_use": (types.ToolUseBlockParam, {"id": str, "name": str, "input": dict}),
     "tool_result": (types.ToolResultBlockParam, {"tool_use_id": str}),
     "search_result": (types.SearchResultBlockParam, {"source": str, "title": str, "content": list}),
 }
-OTHER_BLOCKS = re.compile(
-    r"image|document|redacted_thinking|container_upload|compaction|tool_reference|\w+_tool_(use|result)"
-)
+OTHER_BLOCKS = re.compile(r"image|document|container_upload|compaction|tool_reference|\w+_tool_(use|result)")
 
 
 def check_fields(request: Json, counting: bool) -> None:
@@ -68,15 +67,29 @@ def check_fields(request: Json, counting: bool) -> None:
             raise Refusal("empty", f"stop_sequences.{index}: each stop sequence must contain non-whitespace")
     if isinstance(request.get("system"), list):
         _check_blocks(request["system"], "system", ["text"])
+    elif request.get("system", "").isspace():
+        raise Refusal("empty", "system: text content blocks must contain non-whitespace text")
     for index, message in enumerate(request["messages"]):
         _check_message(message, f"messages.{index}")
     check_tools(request)
     _check_thinking_and_effort(request)
     check_enforced_schemas(request)
     check_search_results(request)
+    if request.get("max_tokens") == 0:
+        _check_warming(request)
     for name, value in request.items():
         if name not in SIMULATED and name not in PASSED_OVER and value is not None:
             raise NotSimulated(f"`{name}`")
+
+
+def _check_warming(request: Json) -> None:
+    needs_output = {
+        "stream": request.get("stream"),
+        "output_config.format": format_of(request),
+        "a tool_choice that forces a call": is_forced(request),
+    }
+    if setting := next(filter(needs_output.get, needs_output), None):
+        raise Refusal("no_tokens", f"max_tokens: it cannot be 0 together with {setting}")
 
 
 def _check_thinking_and_effort(request: Json) -> None:
@@ -95,9 +108,9 @@ def _check_thinking_and_effort(request: Json) -> None:
         check_choice(thinking["display"], "thinking.display", ("summarized", "omitted"), "thinking")
     if kind == "enabled" and not 1024 <= thinking["budget_tokens"] < request.get("max_tokens", float("inf")):
         raise Refusal("thinking", "thinking.budget_tokens: it must be at least 1024, and less than max_tokens")
-    if kind == "enabled" and request.get("tool_choice", {}).get("type") in ("any", "tool"):
+    if kind == "enabled" and is_forced(request):
         raise Refusal("thinking", "thinking: it cannot be enabled when tool_choice forces a call")
-    if kind == "disabled" and effort in ("xhigh", "max") and request["model"] == "claude-haiku-5-5":
+    if kind == "disabled" and effort in ("xhigh", "max") and request["model"] in ("claude-haiku-5-5", "claude-opus-5"):
         raise Refusal("thinking", f"thinking: it cannot be disabled at the effort {effort}")
 
 
@@ -124,6 +137,9 @@ def _check_blocks(blocks: list[Any], parent: str, allowed: list[str]) -> None:
         check_object(filled, path, required, shape.__annotations__)
         if block["type"] == "text" and not block["text"].strip():
             raise Refusal("empty", f"{path}.text: text content blocks must contain non-whitespace text")
+        for name in block.keys() & {"id", "tool_use_id"}:
+            if block[name] is not None and not re.fullmatch(r"[a-zA-Z0-9_-]+", block[name]):
+                raise Refusal("call_id", f"{path}.{name}: String should match pattern '^[a-zA-Z0-9_-]+$'")
         if block["type"] == "tool_result":
             _check_result(block, path)
         if block["type"] == "search_result":
@@ -139,6 +155,10 @@ def _check_result(block: Json, path: str) -> None:
         _check_blocks(content, f"{path}.content", ["text", "search_result"])
         if len({part["type"] for part in content}) > 1:
             raise Refusal("mixed_result", f"{path}.content: search results cannot be mixed with other blocks")
+        for index, part in enumerate(content):
+            if part.get("cache_control") is not None:
+                where = f"{path}.content.{index}.cache_control"
+                raise Refusal("mark_in_result", f"{where}: it cannot be inside the content of a `tool_result`")
     if block.get("status") is not None:
         if block.get("is_error") is not None:
             raise Refusal("status_with_error", f"{path}: `status` and `is_error` cannot be sent together")

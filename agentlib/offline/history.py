@@ -5,10 +5,10 @@ import json
 from collections.abc import Iterator
 from itertools import groupby, islice
 
-from agentlib.blocks import Json, blocks_of, text_in
+from agentlib.blocks import THOUGHTS, Json, blocks_of, text_in
 from agentlib.offline.errors import Refusal
 
-ROLE_OF = {"tool_use": "assistant", "thinking": "assistant", "tool_result": "user", "search_result": "user"}
+ROLE_OF = dict.fromkeys(("tool_use", *THOUGHTS), "assistant") | dict.fromkeys(("tool_result", "search_result"), "user")
 
 
 def check_history(request: Json, may_end_with_reply: bool) -> None:
@@ -93,13 +93,14 @@ def _check_thinking(request: Json) -> None:
         (index, position, block)
         for index, message in enumerate(request["messages"])
         for position, block in enumerate(blocks_of(message["content"]))
-        if block["type"] == "thinking"
+        if block["type"] in THOUGHTS
     ]
     expected = list(islice(_signatures(request), signed[-1][0] + 1)) if signed else []
     for index, position, block in signed:
-        if (block["signature"], block["thinking"]) != (expected[index], ""):
+        field = "signature" if block["type"] == "thinking" else "data"
+        if block[field] != expected[index] or block.get("thinking"):
             path = f"messages.{index}.content.{position}"
-            raise Refusal("thinking_changed", f"{path}: Invalid `signature` in `thinking` block")
+            raise Refusal("thinking_changed", f"{path}: Invalid `{field}` in `{block['type']}` block")
 
 
 def _signatures(request: Json) -> Iterator[str]:
@@ -112,7 +113,7 @@ def _signatures(request: Json) -> Iterator[str]:
     for message in request["messages"]:
         yield digest.hexdigest()[:24]
         for block in blocks_of(message["content"]):
-            if block["type"] != "thinking":
+            if block["type"] not in THOUGHTS:
                 meaning = [block.get(key) for key in ("type", "text", "id", "name", "input", "tool_use_id")]
                 result = [text_in(block.get("content")), bool(block.get("is_error"))]
                 digest.update(json.dumps([message["role"], meaning, result], sort_keys=True).encode())

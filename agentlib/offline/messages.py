@@ -4,6 +4,7 @@ from agentlib.blocks import Json
 from agentlib.offline.caching import cache_usage
 from agentlib.offline.citations import cited_text
 from agentlib.offline.history import signature
+from agentlib.offline.schemas import is_forced
 from agentlib.offline.script import Call, Cited, Reply
 from agentlib.offline.tokens import estimate, estimate_request, estimate_text
 
@@ -17,10 +18,12 @@ def build_message(reply: Reply, request: Json, context_window: int, input_tokens
     input_tokens = estimate_request(request) if input_tokens is None else input_tokens
     content = [_block(part, f"toolu_{fingerprint[:10]}{index}", request) for index, part in enumerate(reply.parts)]
     more = 0
-    is_forced = request.get("tool_choice", {}).get("type") in ("any", "tool")
-    if reply.thinking and request.get("thinking", {}).get("type") != "disabled" and not is_forced:
+    if reply.thinking and request.get("thinking", {}).get("type") != "disabled" and not is_forced(request):
         more = MORE_THINKING.get(request.get("output_config", {}).get("effort"), 0)
-        content.insert(0, {"type": "thinking", "thinking": "", "signature": fingerprint})
+        if reply.thinking == "redacted":
+            content.insert(0, {"type": "redacted_thinking", "data": fingerprint})
+        else:
+            content.insert(0, {"type": "thinking", "thinking": "", "signature": fingerprint})
     stop = reply.stop
     content, sequence = _end_at_sequence(content, request.get("stop_sequences", []))
     if sequence:

@@ -14,7 +14,10 @@ from agentlib.offline.errors import NotSimulated, Refusal, SimulationError
 from agentlib.offline.models import facts_of
 from agentlib.offline.shapes import check_choice, check_object, check_type
 
-BOUNDS = {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength"}
+UNENFORCEABLE = {
+    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength"),
+    *("maxItems", "uniqueItems", "minProperties", "maxProperties", "oneOf"),
+}
 MOST_STRICT_TOOLS, MOST_OPTIONAL, MOST_UNIONS = 20, 24, 16
 
 
@@ -67,6 +70,10 @@ def check_enforced_schemas(request: Json) -> None:
             raise Refusal("too_complex", f"{path}: a request's strict schemas can have at most {limits}")
 
 
+def is_forced(request: Json) -> bool:
+    return request.get("tool_choice", {}).get("type") in ("any", "tool")
+
+
 def format_of(request: Json) -> Any:
     return (request.get("output_config") or {}).get("format")
 
@@ -116,15 +123,15 @@ def _parts(schema: Any) -> Iterator[Json]:
     if isinstance(schema, dict):
         yield schema
         named = (part for key in ("properties", "$defs", "definitions") for part in schema.get(key, {}).values())
-        listed = (part for key in ("anyOf", "allOf", "oneOf") for part in schema.get(key, []))
+        listed = (part for key in ("anyOf", "allOf") for part in schema.get(key, []))
         for part in (*named, *listed, schema.get("items")):
             yield from _parts(part)
 
 
 def _unsupported(part: Json, whole: Json) -> str:
     kinds = part["type"] if isinstance(part.get("type"), list) else [part.get("type")]
-    if bounds := sorted(part.keys() & BOUNDS):
-        return f"{', '.join(bounds)} cannot be enforced"
+    if keywords := sorted(part.keys() & UNENFORCEABLE):
+        return f"{', '.join(keywords)} cannot be enforced"
     if part.get("minItems", 0) > 1:
         return "minItems can only be 0 or 1"
     if "object" in kinds and part.get("additionalProperties") is not False:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from agentlib.blocks import Json
 
@@ -47,12 +47,12 @@ class Cited:
 class Reply:
     parts: tuple[str | Call | Cited, ...]
     stop: str
-    thinking: bool
+    thinking: bool | Literal["redacted"]
 
 
 @dataclass(frozen=True)
 class Failure:
-    """With a `partial` reply, it comes when `after` pieces of that have been streamed."""
+    """With a `partial` reply, it comes when `after` pieces of that have been streamed. At -1, nothing has."""
 
     kind: int | str
     retry_after: float | None = None
@@ -75,8 +75,11 @@ def cite(text: str, result: int = 0, start: int = 0, end: int | None = None) -> 
     return Cited(text, result, start, start + 1 if end is None else end)
 
 
-def reply(*parts: str | Call | Cited, stop: str | None = None, thinking: bool = False) -> Reply:
-    """A reply made of texts and calls. It stops with `tool_use` if it has a call, unless told otherwise."""
+def reply(*parts: str | Call | Cited, stop: str | None = None, thinking: bool | Literal["redacted"] = False) -> Reply:
+    """A reply made of texts and calls. It stops with `tool_use` if it has a call, unless told otherwise.
+
+    `thinking` puts a thinking block first, or with "redacted" a redacted_thinking block.
+    """
     if stop is None:
         stop = "tool_use" if any(isinstance(part, Call) for part in parts) else "end_turn"
     if stop not in STOP_REASONS:
@@ -97,8 +100,13 @@ def failure(kind: int | str, retry_after: float | None = None) -> Failure:
     return Failure(kind, 1 if retry_after is None and kind == 429 else retry_after)
 
 
-def broken_stream(partial: str | Reply, kind: int | str = 529, after: int = 2) -> Failure:
-    """A stream that fails after `after` pieces of a reply. `kind` is as for `failure`, or "end" for one that just stops."""
+def broken_stream(partial: str | Reply | None, kind: int | str = 529, after: int = 2) -> Failure:
+    """A stream that fails after `after` pieces of a reply. `kind` is as for `failure`, or "end" for one that just stops.
+
+    With None for the reply, it fails before `message_start`.
+    """
     if kind != "end":
         failure(kind)
+    if partial is None:
+        return Failure(kind, None, reply(), -1)
     return Failure(kind, None, reply(partial) if isinstance(partial, str) else partial, after)

@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import json
 import threading
+from collections.abc import Callable
 
 import httpx2
 
@@ -25,8 +26,14 @@ from agentlib.settings import CONTEXT_WINDOW
 
 class Simulation:
     def __init__(
-        self, script: Script | None = None, context_window: int = CONTEXT_WINDOW, clock: Clock | None = None
+        self,
+        script: Script | None = None,
+        context_window: int = CONTEXT_WINDOW,
+        clock: Clock | None = None,
+        person: Callable[[Json], Reply | None] | None = None,
     ) -> None:
+        """A `person` is asked first. The script answers when that gives None."""
+        self._person = person
         if script is None:
             script = desk
         if isinstance(script, str | Reply | Failure):
@@ -89,6 +96,8 @@ class Simulation:
         return httpx2.Response(200, json=message)
 
     def _play(self, request: Json) -> Reply | Failure:
+        if self._person and (answer := self._person(request)):
+            return answer
         with self._lock:
             step = next(self._steps, None)
             if step is None:

@@ -20,6 +20,8 @@ class Events(httpx2.SyncByteStream, httpx2.AsyncByteStream):
     def __iter__(self) -> Iterator[bytes]:
         deltas = 0
         for event in _events(self._message):
+            if self._failure and self._failure.after < 0:
+                break
             if self._failure and deltas >= self._failure.after and event["type"] != "message_start":
                 break
             if self._failure and event["type"] == "message_delta":
@@ -75,6 +77,8 @@ def _split(block: Json) -> tuple[Json, list[Json]]:
     if block["type"] == "tool_use":
         pieces = _pieces(json.dumps(block["input"], ensure_ascii=False)) if block["input"] else [""]
         return {"input": {}}, [{"type": "input_json_delta", "partial_json": piece} for piece in pieces]
+    if block["type"] == "redacted_thinking":
+        return {}, []
     return {"signature": ""}, [
         {"type": "thinking_delta", "thinking": block["thinking"]},
         {"type": "signature_delta", "signature": block["signature"]},

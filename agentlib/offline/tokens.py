@@ -28,7 +28,7 @@ def _estimate_item(item: Json) -> int:
     match item.get("type"):
         case "text":
             return estimate_text(item["text"])
-        case "thinking":
+        case "thinking" | "redacted_thinking":
             return 12
         case "tool_use":
             return 8 + estimate_text(item["name"] + json.dumps(item["input"], ensure_ascii=False))
