@@ -21,7 +21,7 @@ PRICES = {
 
 CONTEXT_WINDOW = 1_000_000
 
-# On the course's site, where there are no threads, other processes or live mode.
+# On the course's site, where there are no threads, other processes or sockets.
 IN_BROWSER = sys.platform == "emscripten"
 BROWSER_DRIVE = Path("/drive")
 

@@ -6,6 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import anthropic
+import httpx2
 import nbformat
 import pytest
 from api_cases import HELLO, request
@@ -206,3 +207,33 @@ def test_a_notebook_shows_its_mode_and_cost_and_never_holds_the_key(server, monk
     assert online == "Live · claude-sonnet-5-6 · 16 tokens so far · cost/cap 0.0001 / 0.50 USD"
     assert server.seen[0][1]["model"] == "claude-sonnet-5-6"
     assert KEY not in nbformat.writes(notebook)
+
+
+GARBLED = {
+    "a login page": httpx2.Response(200, html="<h1>Sign in</h1>"),
+    "cut off": httpx2.Response(200, text='{"type": "message", "con', headers={"content-type": "application/json"}),
+    "another API": httpx2.Response(200, json={"choices": []}),
+    "nothing": httpx2.Response(200),
+}
+
+
+@pytest.mark.parametrize("case", GARBLED)
+def test_a_200_that_is_no_reply_gets_one_sentence(server, case):
+    server.pages = dict.fromkeys(["/v1/messages", "/v1/messages/count_tokens"], GARBLED[case])
+    messages, later = agentlib.client(live=True).messages, agentlib.async_client(live=True).messages
+    for send in (
+        lambda: messages.create(**request(HELLO)),
+        lambda: messages.stream(**request(HELLO)).__enter__(),
+        lambda: messages.count_tokens(**request(HELLO, max_tokens=...)),
+        lambda: asyncio.run(later.create(**request(HELLO))),
+    ):
+        with ThreadPoolExecutor(1) as pool, pytest.raises(anthropic.APIError, match="not a model's reply") as caught:
+            pool.submit(send).result()
+        assert caught.value._render_traceback_() == [f"✗ {caught.value}"]
+
+
+def test_a_stream_that_never_begins_is_a_lost_connection(server):
+    server.simulation = Simulation([broken_stream(None, "end")])
+    streaming = agentlib.client(live=True).messages.stream(**request(HELLO))
+    with streaming as stream, pytest.raises(anthropic.APIConnectionError, match="was lost"):
+        stream.get_final_message()

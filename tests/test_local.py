@@ -9,7 +9,7 @@ import anthropic
 import httpx2
 import nbformat
 import pytest
-from api_cases import HELLO, request
+from api_cases import HELLO, assistant, found, request, result, use, user
 from model_server import KEY
 from nbclient import NotebookClient
 from support import SOLUTIONS, course, run
@@ -29,6 +29,7 @@ def pages(**bodies):
 
 OLLAMA = pages(api_version={"version": "0.24"}, api_show={"capabilities": ["completion", "tools"]})
 LLAMA_CPP = pages(props={"chat_template": "", "chat_template_caps": {"supports_tool_calls": True}})
+ROUTER = pages(props={"role": "router"}, models={"data": [{"id": "big"}, {"id": "small-q8", "aliases": ["small:1b"]}]})
 
 
 @pytest.fixture
@@ -42,7 +43,7 @@ def said(client):
     return client.messages.create(**request(HELLO)).content[-1].text
 
 
-@pytest.mark.parametrize("kind", [OLLAMA, LLAMA_CPP])
+@pytest.mark.parametrize("kind", [OLLAMA, LLAMA_CPP, ROUTER])
 def test_the_same_code_reaches_the_local_model_with_no_key_cost_or_cap(local, kind, capsys):
     local.pages = kind
     agentlib.set_spending_cap(0)
@@ -66,6 +67,8 @@ def test_scripts_and_checks_stay_offline(local):
         (pages(api_version={"version": "0.24"}), "ollama pull small:1b"),
         (OLLAMA | pages(api_show={"capabilities": ["completion"]}), "cannot call tools.*ollama pull"),
         (pages(props={"chat_template": "", "chat_template_caps": {"supports_tool_calls": False}}), "llama-server"),
+        (ROUTER | pages(models={"data": [{"id": "big"}]}), r"no model called small:1b.*\(big\)"),
+        (pages(props={"error": {"code": 503, "message": "Loading model"}}), "still loading"),
     ],
 )
 def test_each_problem_is_one_sentence_with_the_command_to_type(local, kind, command, tmp_path):
@@ -97,6 +100,27 @@ def test_a_model_or_a_server_that_goes_away_later_is_named(local):
 def test_an_empty_reply_is_an_empty_list_as_from_the_api(local):
     local.pages["/v1/messages"] = httpx2.Response(200, json={"type": "message", "role": "assistant", "content": None})
     assert agentlib.client().messages.create(**request(HELLO)).content == []
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "words"),
+    [("count_tokens", "/v1/messages/count_tokens", "cannot count"), ("create", "/v1/messages", "update the server")],
+)
+def test_what_the_server_lacks_is_not_blamed_on_the_model(local, method, path, words):
+    local.pages[path] = httpx2.Response(404, text="404 page not found")
+    with pytest.raises(anthropic.NotFoundError, match=words):
+        getattr(agentlib.client().messages, method)(**request(HELLO, max_tokens=64 if method == "create" else ...))
+
+
+def test_search_results_go_as_text_and_it_thinks_only_if_asked(local):
+    client, call = agentlib.client(), use(input={"content": [found("kept")]})
+    client.messages.create(**request(user(found("Ten")), assistant(call), user(result(content=[found("Five")]))))
+    client.messages.create(**request(HELLO, thinking={"type": "adaptive"}))
+    client.messages.create(**request(HELLO, output_config={"effort": "high"}))
+    first, asked, answered = local.seen[0][1]["messages"]
+    assert first["content"] == [{"type": "text", "text": "[https://shop.example/fee] Fee: Ten\n"}]
+    assert "Fee: Five" in answered["content"][0]["content"][0]["text"] and asked == assistant(call)
+    assert [body.get("thinking") for _, body in local.seen] == [{"type": "disabled"}, {"type": "adaptive"}, None]
 
 
 def play(number, folder):

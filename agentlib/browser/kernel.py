@@ -1,6 +1,7 @@
 """Makes JupyterLite's kernel tell the course what a usual one does. It runs as the kernel starts."""
 
 import builtins
+import getpass
 from typing import Any
 
 from agentlib.browser import packages, standins
@@ -19,8 +20,8 @@ def start() -> None:
     def cell_started(cell: Any) -> None:
         cell.cell_id = shell.kernel.get_parent().get("metadata", {}).get("cellId")
         unfinished[:] = [cell]
-        # The kernel sets `input` afresh for each cell.
-        builtins.input = _patient(builtins.input)
+        # The kernel sets these afresh for each cell.
+        builtins.input, getpass.getpass = _patient(builtins.input), _patient(getpass.getpass)
 
     async def run_and_tell(code: str) -> Any:
         reply = await run(code)
@@ -36,8 +37,8 @@ def start() -> None:
 def _patient(ask: Any) -> Any:
     """A loop that waits for a person is not endless."""
 
-    def ask_and_wait(*prompt: Any) -> str:
-        answer = ask(*map(str, prompt))
+    def ask_and_wait(prompt: Any = "", stream: Any = None) -> str:
+        answer = ask(str(prompt))
         for watchdog in LoopWatchdog.running:
             watchdog.begin_again()
         if not isinstance(answer, str):  # The browser gave up waiting, or could not ask.

@@ -2,6 +2,8 @@
 
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import CodeType
 from typing import Any, ClassVar
 
@@ -30,6 +32,18 @@ class LoopWatchdog:
 
     def begin_again(self) -> None:
         self._spent, self._turns, self._looked = 0.0, 0, time.monotonic()
+
+    @classmethod
+    @contextmanager
+    def paused(cls) -> Iterator[None]:
+        """As in the installed course, a wait for the network does not count."""
+        began = time.monotonic()
+        try:
+            yield
+        finally:
+            now = time.monotonic()
+            for watchdog in cls.running:
+                watchdog._looked = min(watchdog._looked + now - began, now)
 
     def count_a_turn(self) -> None:
         now = time.monotonic()

@@ -7,10 +7,11 @@ import anthropic
 
 from agentlib import spending
 from agentlib.languages import say
+from agentlib.live.local import find_server
 from agentlib.live.transport import SpendingCapReached, http_client
 from agentlib.live.troubles import AsyncPlainSpoken, PlainSpoken, plainly
 from agentlib.offline.sdk import SELF_CONTAINED
-from agentlib.settings import local_model
+from agentlib.settings import IN_BROWSER, local_model
 
 __all__ = ["MissingKey", "SpendingCapReached", "connect_live"]
 
@@ -25,8 +26,6 @@ class MissingKey(anthropic.AnthropicError):
 def connect_live(asynchronous: bool, options: dict[str, Any]) -> Any:
     sdk_class: Any = AsyncPlainSpoken if asynchronous else PlainSpoken
     if model := local_model():
-        from agentlib.live.local import find_server
-
         settings = SELF_CONTAINED | options | {"base_url": find_server(model)}
         spending.show_local(model)
         return sdk_class(**settings, http_client=http_client(asynchronous, model))
@@ -53,6 +52,11 @@ def _ask_for_key() -> str:
             "API 키가 없습니다. ANTHROPIC_API_KEY를 설정하거나, 다시 실행해 입력 칸에 키를 붙여 넣으세요.",
             "There is no API key: set ANTHROPIC_API_KEY, or run this again and paste a key at the prompt.",
         )
+        if IN_BROWSER:  # Only a cell could set the variable there, and cells are saved.
+            sentence = say(
+                "API 키가 없습니다. 다시 실행해 입력 칸에 키를 붙여 넣으세요.",
+                "There is no API key: run this again, and paste a key at the prompt.",
+            )
         raise plainly(MissingKey(), sentence) from None
     _typed_key = key
     return key

@@ -1,4 +1,4 @@
-"""Finds the model that Ollama or llama.cpp serves on this computer, or says what to type."""
+"""The model that Ollama or llama.cpp serves on this computer: where it is, and what to send it."""
 
 import os
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import anthropic
 import httpx2
 
+from agentlib.blocks import Json, text_in
 from agentlib.languages import say
 from agentlib.live.troubles import cannot_call_tools, not_pulled, plainly
 
@@ -33,6 +34,29 @@ def find_server(model: str) -> str:
     raise plainly(NoLocalModel(), next(filter(None, problems), no_server))
 
 
+def adapted(body: Json, model: str) -> Json:
+    """A request that was written for Claude, as these servers need it."""
+    body = dict(body)
+    if str(body.get("model")).startswith("claude-"):
+        body["model"] = model
+    # Left to itself, a model such as qwen3 would think until `max_tokens` is spent.
+    if "thinking" not in body and "effort" not in (body.get("output_config") or {}):
+        body["thinking"] = {"type": "disabled"}
+    return body | {"messages": _with_search_results_as_text(body.get("messages"))}
+
+
+def _with_search_results_as_text(value: Any) -> Any:
+    """Ollama drops these blocks in silence."""
+    match value:
+        case list():
+            return list(map(_with_search_results_as_text, value))
+        case {"type": "search_result"}:
+            return {"type": "text", "text": f"[{value.get('source')}] {text_in([value])}\n"}
+        case {"content": list(content)}:
+            return value | {"content": _with_search_results_as_text(content)}
+    return value
+
+
 def _problem_at(address: str, model: str) -> str | None:
     """Empty if the model is ready there, and None if neither server is."""
     if "version" in _ask(f"{address}/api/version"):
@@ -41,9 +65,31 @@ def _problem_at(address: str, model: str) -> str | None:
             return not_pulled(model)
         return "" if "tools" in shown["capabilities"] else cannot_call_tools(model)
     settings = _ask(f"{address}/props")
-    if "chat_template" not in settings:
-        return None
-    # llama.cpp serves one model under any name, and drops the tools in silence if its template has no place for them.
+    if settings.get("role") == "router":
+        return _problem_at_router(address, model)
+    if isinstance(error := settings.get("error"), dict) and error.get("code") == 503:
+        return say(
+            "llama.cpp가 아직 모델을 불러오는 중입니다. 잠시 뒤에 다시 실행하세요.",
+            "llama.cpp is still loading its model: run this again in a minute.",
+        )
+    # Otherwise llama.cpp serves one model under any name.
+    return _problem_with_template(settings) if "chat_template" in settings else None
+
+
+def _problem_at_router(address: str, model: str) -> str:
+    served = _ask(f"{address}/models").get("data") or []
+    if any(model in (entry.get("id"), *(entry.get("aliases") or [])) for entry in served):
+        # A model that is not loaded yet shows no template.
+        return _problem_with_template(_ask(f"{address}/props", params={"model": model, "autoload": "false"}))
+    names = ", ".join(str(entry.get("id")) for entry in served) or say("없음", "none")
+    return say(
+        f"llama.cpp에 {model} 모델이 없습니다. 서버에 있는 모델({names})의 이름으로 다시 시작하세요.",
+        f"llama.cpp has no model called {model}: start again with one that it serves ({names}).",
+    )
+
+
+def _problem_with_template(settings: Json) -> str:
+    # llama.cpp drops the tools in silence if its template has no place for them.
     if settings.get("chat_template_caps", {}).get("supports_tool_calls", True):
         return ""
     return say(
@@ -52,9 +98,9 @@ def _problem_at(address: str, model: str) -> str | None:
     )
 
 
-def _ask(url: str, **body: Any) -> dict[str, Any]:
+def _ask(url: str, **sent: Any) -> Json:
     try:
-        answer = httpx2.request("POST" if body else "GET", url, **body, timeout=5, trust_env=False).json()
+        answer = httpx2.request("POST" if "json" in sent else "GET", url, **sent, timeout=5, trust_env=False).json()
     except (httpx2.HTTPError, httpx2.InvalidURL, ValueError):
         return {}
     return answer if isinstance(answer, dict) else {}

@@ -11,9 +11,10 @@ import httpx2
 from agentlib import spending
 from agentlib.blocks import Json
 from agentlib.languages import say
+from agentlib.live.local import adapted
 from agentlib.live.troubles import plainly
 from agentlib.offline.simulation import Simulation
-from agentlib.settings import must_stay_offline, number_setting
+from agentlib.settings import IN_BROWSER, must_stay_offline, number_setting
 
 SLOWEST_TOKENS_PER_SECOND = 40
 # No token is shorter than a byte. This allows for what the API adds to a prompt that has tools.
@@ -27,6 +28,10 @@ class SpendingCapReached(anthropic.AnthropicError):
 def http_client(asynchronous: bool, local_model: str = "") -> Any:
     # A proxy in the environment must not stand between a learner and their own computer.
     settings: Json = {"trust_env": False, "mounts": {"all://": None}} if local_model else {}
+    if IN_BROWSER:
+        from agentlib.browser.fetching import AsyncFetching, Fetching
+
+        settings = {"trust_env": False, "transport": AsyncFetching() if asynchronous else Fetching()}
     client = (_AsyncWatched if asynchronous else _Watched)(**settings)
     client.local_model = local_model
     return client
@@ -71,11 +76,12 @@ class _Trip(httpx2.SyncByteStream, httpx2.AsyncByteStream):
         self._is_paid_for = self._is_message and not local_model
         self._seen = bytearray()
         self._stream: Any = None
+        self._is_a_stream = False
         if self._is_paid_for:
             _require_room_under_the_cap()
-        if local_model and str(self._body.get("model")).startswith("claude-"):
+        if local_model and "messages" in self._body:
             headers = {name: value for name, value in request.headers.items() if name != "content-length"}
-            body = self._body | {"model": local_model}
+            body = adapted(self._body, local_model)
             request = httpx2.Request("POST", request.url, headers=headers, json=body, extensions=request.extensions)
         request.headers["accept-encoding"] = "identity"
         self.request = request
@@ -100,6 +106,7 @@ class _Trip(httpx2.SyncByteStream, httpx2.AsyncByteStream):
             self._seen += response.content
             self._count()
         else:
+            self._is_a_stream = "event-stream" in response.headers.get("content-type", "")
             self._stream, response.stream = response.stream, self
         return response
 
@@ -109,6 +116,7 @@ class _Trip(httpx2.SyncByteStream, httpx2.AsyncByteStream):
             for chunk in self._stream:
                 self._seen += chunk
                 yield chunk
+        self._require_an_event()
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         self._limit_the_wait()
@@ -116,6 +124,12 @@ class _Trip(httpx2.SyncByteStream, httpx2.AsyncByteStream):
             async for chunk in self._stream:
                 self._seen += chunk
                 yield chunk
+        self._require_an_event()
+
+    def _require_an_event(self) -> None:
+        """The SDK would fail on an assertion."""
+        if self._is_a_stream and b"data:" not in self._seen:
+            raise httpx2.RemoteProtocolError("The stream ended before it began", request=self.request)
 
     def close(self) -> None:
         self._stream.close()

@@ -33,7 +33,7 @@ class _PlainSpeaking:
         pause = self._parse_retry_after_header(response.headers) or 0
         words = " ".join(str(details.get("message") or "").split())[:400]
         if self._client.local_model:
-            return plainly(error, _local_trouble(self._client.local_model, response.status_code, words))
+            return plainly(error, _local_trouble(self._client.local_model, response, words))
         if response.status_code == 401:
             self._client.on_refused_key()
         return plainly(error, _trouble(response.status_code, str(details.get("type")), words, pause))
@@ -53,6 +53,16 @@ class _PlainSpeaking:
         sdk: Any = super()
         error = sdk._make_connection_error(request, cause)
         return plainly(error, self._unreachable(request)) if isinstance(cause, httpx2.RequestError) else error
+
+    def _process_response(self, *, response: httpx2.Response, stream: bool, **options: Any) -> Any:
+        sdk: Any = super()
+        if _is_garbled(response, stream):
+            sentence = say(
+                f"{response.url.host}에서 온 내용이 모델의 응답이 아니거나 중간에 끊겼습니다. 주소가 맞는지, 네트워크에 로그인해야 하는지 확인하고 다시 실행하세요.",
+                f"What came from {response.url.host} is cut off, or is not a model's reply: check the address, and whether your network wants a login, and run this again.",
+            )
+            raise plainly(anthropic.APIResponseValidationError(response, None), sentence)
+        return sdk._process_response(response=response, stream=stream, **options)
 
     def _process_response_data(self, *, data: Any, **options: Any) -> Any:
         sdk: Any = super()
@@ -103,9 +113,36 @@ def not_pulled(model: str) -> str:
     )
 
 
-def _local_trouble(model: str, status: int, words: str) -> str:
-    if status == 404:
+def _is_garbled(response: httpx2.Response, stream: bool) -> bool:
+    """A network's login page has the status 200 too."""
+    wanted = {"messages": "content", "count_tokens": "input_tokens"}.get(response.url.path.rpartition("/")[2])
+    if not wanted or response.request.method != "POST":
+        return False
+    if stream:
+        return "event-stream" not in response.headers.get("content-type", "")
+    try:
+        body = response.json()
+    except httpx2.ResponseNotRead:
+        return False
+    except ValueError:
+        return True
+    return not (isinstance(body, dict) and (wanted in body or body.get("type") == "message"))
+
+
+def _local_trouble(model: str, response: httpx2.Response, words: str) -> str:
+    status, path = response.status_code, response.url.path
+    if status == 404 and "model" in words:
         return not_pulled(model)
+    if status == 404 and path.endswith("/count_tokens"):
+        return say(
+            "이 모델 서버는 토큰을 미리 세지 못합니다. 응답의 `usage`를 읽거나, `agentlib.client(live=False)`로 어림하세요.",
+            "This model's server cannot count tokens in advance: read a reply's `usage`, or get an estimate from `agentlib.client(live=False)`.",
+        )
+    if status == 404:
+        return say(
+            f"이 모델 서버에는 {path} 기능이 없습니다. 서버를 최신 버전으로 올리거나 이 요청을 빼세요.",
+            f"This model's server does not offer {path}: update the server, or leave this request out.",
+        )
     if "does not support tools" in words:
         return cannot_call_tools(model)
     return say(
