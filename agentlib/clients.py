@@ -6,10 +6,9 @@ from weakref import WeakKeyDictionary
 
 from agentlib import spending
 from agentlib.blocks import Json
-from agentlib.languages import say
 from agentlib.offline.clock import Clock
 from agentlib.offline.script import Script
-from agentlib.settings import CONTEXT_WINDOW, IN_BROWSER, must_stay_offline, started_live
+from agentlib.settings import CONTEXT_WINDOW, must_stay_offline, started_live
 
 if TYPE_CHECKING:
     import anthropic
@@ -24,6 +23,7 @@ def client(
     script: Script | None = None,
     *,
     live: bool | None = None,
+    by_hand: bool = False,
     context_window: int = CONTEXT_WINDOW,
     max_retries: int = 2,
     clock: Clock | None = None,
@@ -32,20 +32,23 @@ def client(
 
     `live=True` talks to the real API, which costs money, or under `--local` to the model on this computer.
     A script, a small window or a clock needs the simulation.
+
+    `by_hand=True` asks you, or your chatbot, for each reply. In a check, in grading and under Run All the simulation answers.
     """
-    return _connect(script, live, context_window, max_retries, clock, asynchronous=False)
+    return _connect(script, live, by_hand, context_window, max_retries, clock, asynchronous=False)
 
 
 def async_client(
     script: Script | None = None,
     *,
     live: bool | None = None,
+    by_hand: bool = False,
     context_window: int = CONTEXT_WINDOW,
     max_retries: int = 2,
     clock: Clock | None = None,
 ) -> "anthropic.AsyncAnthropic":
     """Like `client`, for code that uses `await`."""
-    return _connect(script, live, context_window, max_retries, clock, asynchronous=True)
+    return _connect(script, live, by_hand, context_window, max_retries, clock, asynchronous=True)
 
 
 def sent_requests(client: Any, skip: int = 0) -> list[Json]:
@@ -56,11 +59,19 @@ def sent_requests(client: Any, skip: int = 0) -> list[Json]:
 
 
 def _connect(
-    script: Script | None, live: bool | None, window: int, max_retries: int, clock: Clock | None, asynchronous: bool
+    script: Script | None,
+    live: bool | None,
+    by_hand: bool,
+    window: int,
+    max_retries: int,
+    clock: Clock | None,
+    asynchronous: bool,
 ) -> Any:
     if live and window == FORMER_WINDOW:
         window = CONTEXT_WINDOW
-    needs_simulation = script is not None or window != CONTEXT_WINDOW or clock is not None
+    if live and by_hand:
+        raise ValueError("Either a real model answers, or you do. Leave out live=True or by_hand=True.")
+    needs_simulation = by_hand or script is not None or window != CONTEXT_WINDOW or clock is not None
     if live and needs_simulation:
         raise ValueError(
             "A real model takes no script, context_window or clock. Leave them out, or leave out live=True."
@@ -69,21 +80,15 @@ def _connect(
         live = started_live() and not needs_simulation
     options = {"max_retries": max_retries}
     if live and not must_stay_offline():
-        if IN_BROWSER:
-            raise ValueError(
-                say(
-                    "강좌 사이트에는 라이브 모드가 없습니다. live=True를 빼고 시뮬레이션을 쓰거나, 강좌를 설치하세요.",
-                    "The course's site has no live mode. Leave out live=True to use the simulation, or install the course.",
-                )
-            )
         from agentlib.live import connect_live
 
         sdk = connect_live(asynchronous, options)
     else:
+        from agentlib.by_hand import Person
         from agentlib.offline.sdk import connect
         from agentlib.offline.simulation import Simulation
 
-        sdk = connect(Simulation(script, window, clock), asynchronous, options)
+        sdk = connect(Simulation(script, window, clock, Person() if by_hand else None), asynchronous, options)
         if not needs_simulation:
             spending.show_offline()
     _record(sdk._client, asynchronous)

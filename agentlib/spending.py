@@ -61,6 +61,15 @@ def show_offline() -> None:
         )
 
 
+def show_nobody_asked() -> None:
+    if current_shell() and not in_check():
+        text = say(
+            "이번에는 시뮬레이션이 답합니다 · 직접 답하려면 이 셀만 따로 실행하세요",
+            "A simulation answers this time · to answer by hand, run this cell by itself",
+        )
+        _show_line(text, GREY)
+
+
 def show_local(model: str) -> None:
     _show_mode(say(f"로컬 · {model} · Claude가 아닙니다 · 비용 없음", f"Local · {model} · not Claude · no cost"), GREY)
 

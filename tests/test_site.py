@@ -169,7 +169,6 @@ def test_what_a_browser_cannot_do_is_said_and_an_endless_loop_is_stopped(page_in
     assert "printing too much" in in_kernel(page, "while True:\n    print(1)")[1]
     assert in_kernel(page, "import asyncio\nawait asyncio.sleep(0)\nsum(n for n in range(10))") == ("ok", "45")
     assert "No answer came" in in_kernel(page, "input()")[1]
-    assert "has no live mode" in in_kernel(page, "agentlib.client(live=True)")[1]
     assert "holds no model answers" in in_kernel(page, "agentlib.model_answers()")[1]
     in_kernel(page, ANSWER, "answer")
     in_kernel(page, ANSWER.replace("):", ")"), "answer")
