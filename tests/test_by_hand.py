@@ -12,6 +12,7 @@ import pytest
 from api_cases import HELLO, STRING, assistant, closed, found, request, result, use, user, with_format
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from jupyter_client.manager import run_kernel
 from nbclient import NotebookClient
 
 import agentlib
@@ -88,6 +89,7 @@ def test_unreadable_with_the_reason_however_often_it_is_entered(pasted, fields, 
         ('{"name": "get_order", "input": {"order_id": "A-1001"}}', "sent as words", "end_turn"),
         ("CALL get_order A-1001", "sent as words", "end_turn"),
         ("call get_order A-1001", "sent as words", "end_turn"),
+        ("CALL US (any day)", "sent as words", "end_turn"),
         ("CALL get_ordr()", "no tool get_ordr", "tool_use"),
         ("CALL get_order(order_id=1001)", "do not fit", "tool_use"),
         ('CALL get_order("A", why="b")', "do not fit", "tool_use"),
@@ -191,6 +193,36 @@ def test_a_program_that_runs_the_notebook_is_not_asked(typing):
     notebook = NotebookClient(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])).execute()
     line, answer = (output.data["text/plain"] for output in notebook.cells[0].outputs)
     assert "run this cell by itself" in line and "How can I help" in answer
+
+
+def test_a_kernel_asks_in_its_input_box_unless_the_cell_was_queued(typing):
+    replies, shown = iter(['get_order("A-1001")', "awaited", "threaded", "STOP"]), []
+    asking = f"""import agentlib, concurrent.futures
+agentlib.setup("en")
+agentlib.notebook.runs.QUEUED_SECONDS = 0
+asked, client = {DESK}, agentlib.client(by_hand=True)
+print(client.messages.create(**asked).content[0].input)
+print((await agentlib.async_client(by_hand=True).messages.create(**asked)).content[0].text)
+print(concurrent.futures.ThreadPoolExecutor().submit(client.messages.create, **asked).result().content[0].text)"""
+    with run_kernel() as kernel:
+        for source in (
+            asking,
+            "client.messages.create(**asked)",
+            "agentlib.notebook.runs.QUEUED_SECONDS = 600",
+            "print(client.messages.create(**asked).content[-1].text)",
+        ):
+            kernel.execute_interactive(
+                source,
+                allow_stdin=True,
+                stop_on_error=False,
+                stdin_hook=lambda message: kernel.input(next(replies)),
+                output_hook=lambda message: shown.extend(
+                    [message["content"].get("text", ""), *message["content"].get("traceback", [])]
+                ),
+            )
+    assert "".join(shown) == (
+        "{'order_id': 'A-1001'}\nawaited\nthreaded\n✗ Stopped. To begin again, run the cell again.Hello. How can I help?\n"
+    )
 
 
 def test_it_cannot_be_live_too():

@@ -9,6 +9,7 @@ from support import SOLUTIONS
 from test_site import FIRST, classroom, host, site  # noqa: F401
 
 from agentlib import failure
+from agentlib.by_hand import LEAST_SECONDS_WAITED
 from agentlib.offline.simulation import Simulation
 from autograde.authoring.pipeline import graded_template
 
@@ -21,15 +22,15 @@ def only_cells(page, *sources):
         """sources => {
             const cells = jupyterapp.shell.currentWidget.content.model.sharedModel, count = cells.cells.length;
             cells.insertCells(count, sources.map(source => ({ cell_type: "code", source })));
-            cells.deleteRange(0, count);
+            cells.deleteCellRange(0, count);
         }""",
-        sources,
+        list(sources),
     )
 
 
 def paste(page, text):
     """Through the clipboard, so that the browser does to line breaks what it really does."""
-    page.locator(".jp-Stdin-input").last.click()
+    page.locator(".jp-Stdin-input:visible").click()
     page.evaluate("text => navigator.clipboard.writeText(text)", text)
     page.keyboard.press("ControlOrMeta+v")
     page.keyboard.press("Enter")
@@ -46,8 +47,15 @@ def test_a_pasted_conversation_drives_the_loop_of_lesson_12_and_run_all_does_not
     page, lesson = opened(page_in_browser, host.address), graded_template(SOLUTIONS, "12_agent_loop")
     [given] = [cell["source"] for cell in lesson.editions["en"] if cell["id"] == "given_tools"]
     only_cells(page, given, lesson.solutions["run_agent"], ASKING)
-    page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
+    # A page that is busy between two cells must not make the second look as if it were run by itself.
+    page.evaluate(
+        """() => {
+            window.busy = setInterval(() => { for (const until = Date.now() + 600; Date.now() < until; ); }, 0);
+            jupyterapp.commands.execute("notebook:run-all-cells");
+        }"""
+    )
     page.get_by_text("Got: The refund fee is 10%").wait_for()
+    page.evaluate("clearInterval(busy)")
     page.get_by_text("run this cell by itself").wait_for()
     cell = run_alone(page, "by_hand=True")
     cell.get_by_role("button", name="Copy for a chatbot").click()
@@ -56,6 +64,12 @@ def test_a_pasted_conversation_drives_the_loop_of_lesson_12_and_run_all_does_not
     cell.get_by_text("That is the request itself").wait_for()
     paste(page, "Let me look.\n\n```text\nCALL search_docs(query=“refund fee”)\n```\nSend me the result.")
     cell.get_by_text("Request 2").wait_for()
+    # A browser ends the service worker that the box waits through, while the learner is away at the chatbot.
+    page.wait_for_timeout(LEAST_SECONDS_WAITED * 1000 + 1000)
+    tools = page.context.new_cdp_session(page)
+    tools.send("ServiceWorker.enable")
+    tools.send("ServiceWorker.stopAllWorkers")
+    cell.locator(".jp-OutputArea-stdin-item[hidden]").wait_for(state="attached")
     paste(page, '```\nCALL calculate(expression="50000 * 0.1")\nCALL search_docs(query="shipping")\n```')
     cell.get_by_text("Request 3").wait_for()
     cell.get_by_role("button", name="Copy for a chatbot").last.click()
@@ -64,6 +78,7 @@ def test_a_pasted_conversation_drives_the_loop_of_lesson_12_and_run_all_does_not
     assert "10%" in copied and 'RESULT calculate(expression="50000 * 0.1"):\n5000' in copied
     paste(page, "The fee is\n5,000 won.")
     cell.get_by_text("Got: The fee is 5,000 won.").wait_for()
+    assert cell.locator(".jp-Stdin-input:visible").count() == 0
 
 
 def test_live_mode_has_a_hidden_key_a_meter_a_cap_and_its_sentences(page_in_browser, host):

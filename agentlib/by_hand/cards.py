@@ -15,8 +15,12 @@ const select = () => { text.parentNode.open = true; getSelection().selectAllChil
 if (!navigator.clipboard) select();
 else navigator.clipboard.writeText(text.textContent).then(() => {
   this.textContent = this.dataset.done;
-  this.closest('.jp-OutputArea')?.querySelector('.jp-Stdin-input')?.focus();
+  this.closest('.jp-OutputArea')?.querySelector('.jp-OutputArea-stdin-item:not([hidden]) input')?.focus();
 }, select);"""
+HIDE_THE_OLD_BOX = """{
+  const old = document.querySelector('.jp-OutputArea-stdin-item:not([hidden])');
+  if (old) { old.hidden = true; old.style.display = 'none'; }
+}"""
 
 
 def show_request(request: Json, number: int, last: Json) -> None:
@@ -50,6 +54,10 @@ def show_request(request: Json, number: int, last: Json) -> None:
 
 def show_reason(reason: str) -> None:
     show(_card(ORANGE, escape(reason)), reason)
+
+
+def hide_the_box_that_gave_up() -> None:
+    show(f"<script>{HIDE_THE_OLD_BOX}</script>", "")
 
 
 def show_reply(answer: Reply) -> None:

@@ -88,7 +88,12 @@ def _marked_calls(text: str, tools: Json) -> tuple[str, list[Call]]:
                 )
             )
         before, reader.at = before if calls else passed, found.end()
-        calls.append(_call(_name_in(found), reader, tools))
+        try:
+            calls.append(_call(_name_in(found), reader, tools))
+        except Unreadable:
+            if calls or _name_in(found) in tools:
+                raise
+            return text, []  # Such as "CALL US (any day)".
 
 
 def _name_in(found: re.Match[str]) -> str:

@@ -85,12 +85,8 @@ def for_a_chatbot(request: Json) -> str:
         " 아래 대화에 이어질 assistant의 다음 메시지 하나만 써 주세요. 그 답을 프로그램에 그대로 붙여 넣을 것이니 저에게 하는 말은 덧붙이지 마세요.",
         " Write only the assistant's next message in the conversation below. I will paste it into the program as it is, so add no remarks to me.",
     )
-    rules = [
-        say(
-            "답은 사용자가 쓴 언어로, 서식 없는 짧은 글로 쓰세요.",
-            "Answer briefly, in plain text, in the user's language.",
-        )
-    ]
+    plainly = say("답은 사용자가 쓴 언어로, 서식 없는 글로 쓰세요.", "Answer in plain text, in the user's language.")
+    rules = [] if format_of(request) else [plainly]
     if request.get("system"):
         rules.append(
             say(

@@ -1,6 +1,10 @@
 """What this kernel has been asked to run, and when."""
 
 import time
+from datetime import datetime
+
+from agentlib.pictures.canvas import current_shell
+from agentlib.settings import IN_BROWSER
 
 # A cell that starts this soon after the last one ended was waiting behind it, as under Run All.
 QUEUED_SECONDS = 0.4
@@ -12,8 +16,14 @@ _was_queued = False
 
 def cell_started(source: str) -> None:
     global _was_queued
-    _was_queued = time.monotonic() - _ended < QUEUED_SECONDS
+    _was_queued = time.monotonic() - _seconds_on_the_way() - _ended < QUEUED_SECONDS
     _last_run[source] = time.time()
+
+
+def _seconds_on_the_way() -> float:
+    """On the site the page keeps the queue, and a busy one is slow to pass a cell on. It has the same clock."""
+    sent = current_shell().kernel.get_parent().get("header", {}).get("date") if IN_BROWSER else None
+    return max(time.time() - datetime.fromisoformat(sent).timestamp(), 0) if sent else 0
 
 
 def cell_ended() -> None:
