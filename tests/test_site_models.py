@@ -30,6 +30,10 @@ def only_cells(page, *sources):
 
 def paste(page, text):
     """Through the clipboard, so that the browser does to line breaks what it really does."""
+    # A box that has been answered stays for a moment.
+    page.wait_for_function(
+        "[...document.querySelectorAll('.jp-Stdin-input')].some(box => box.offsetParent && !box.value)"
+    )
     page.locator(".jp-Stdin-input:visible").click()
     page.evaluate("text => navigator.clipboard.writeText(text)", text)
     page.keyboard.press("ControlOrMeta+v")
@@ -65,11 +69,13 @@ def test_a_pasted_conversation_drives_the_loop_of_lesson_12_and_run_all_does_not
     paste(page, "Let me look.\n\n```text\nCALL search_docs(query=“refund fee”)\n```\nSend me the result.")
     cell.get_by_text("Request 2").wait_for()
     # A browser ends the service worker that the box waits through, while the learner is away at the chatbot.
-    page.wait_for_timeout(LEAST_SECONDS_WAITED * 1000 + 1000)
+    # Chromium itself asks again once.
     tools = page.context.new_cdp_session(page)
     tools.send("ServiceWorker.enable")
-    tools.send("ServiceWorker.stopAllWorkers")
-    cell.locator(".jp-OutputArea-stdin-item[hidden]").wait_for(state="attached")
+    for ended in range(2):
+        page.wait_for_timeout(LEAST_SECONDS_WAITED * 1000)
+        tools.send("ServiceWorker.stopAllWorkers")
+        cell.locator(".jp-OutputArea-stdin-item[hidden]").nth(ended).wait_for(state="attached")
     paste(page, '```\nCALL calculate(expression="50000 * 0.1")\nCALL search_docs(query="shipping")\n```')
     cell.get_by_text("Request 3").wait_for()
     cell.get_by_role("button", name="Copy for a chatbot").last.click()
@@ -78,7 +84,7 @@ def test_a_pasted_conversation_drives_the_loop_of_lesson_12_and_run_all_does_not
     assert "10%" in copied and 'RESULT calculate(expression="50000 * 0.1"):\n5000' in copied
     paste(page, "The fee is\n5,000 won.")
     cell.get_by_text("Got: The fee is 5,000 won.").wait_for()
-    assert cell.locator(".jp-Stdin-input:visible").count() == 0
+    cell.locator(".jp-Stdin-input:visible").wait_for(state="detached")
 
 
 def test_live_mode_has_a_hidden_key_a_meter_a_cap_and_its_sentences(page_in_browser, host):

@@ -79,7 +79,6 @@ def _ask() -> str:
                         "No reply could be read. Run this again, or leave out by_hand=True.",
                     )
                 ) from None
-            cards.hide_the_box_that_gave_up()
 
 
 def _ask_in_a_terminal() -> str:

@@ -7,6 +7,7 @@ from agentlib.by_hand import wording
 from agentlib.languages import say
 from agentlib.offline.script import Call, Reply
 from agentlib.pictures.canvas import BLUE, GREEN, GREY, MONOSPACE, ORANGE, PURPLE, box, show
+from agentlib.settings import IN_BROWSER
 
 COLOURS = {"user": BLUE, "assistant": GREY}
 # A page that is not served securely has no `navigator.clipboard`. There the text is left selected.
@@ -17,10 +18,17 @@ else navigator.clipboard.writeText(text.textContent).then(() => {
   this.textContent = this.dataset.done;
   this.closest('.jp-OutputArea')?.querySelector('.jp-OutputArea-stdin-item:not([hidden]) input')?.focus();
 }, select);"""
-HIDE_THE_OLD_BOX = """{
-  const old = document.querySelector('.jp-OutputArea-stdin-item:not([hidden])');
-  if (old) { old.hidden = true; old.style.display = 'none'; }
-}"""
+# On the site, a box that has waited for minutes is asked for afresh, by the browser or by us. Jupyter would show both.
+ONE_BOX = """<script>window.oneInputBox ??= new MutationObserver((changes) => {
+  for (const box of changes.flatMap((change) => [...change.addedNodes])) {
+    if (!box.matches?.('.jp-OutputArea-stdin-item') || !box.parentNode) continue;
+    for (const old of [...box.parentNode.querySelectorAll('.jp-OutputArea-stdin-item:not([hidden])')].slice(0, -1)) {
+      old.hidden = true;
+      old.style.display = 'none';
+    }
+  }
+});
+oneInputBox.observe(document.body, { childList: true, subtree: true });</script>"""
 
 
 def show_request(request: Json, number: int, last: Json) -> None:
@@ -48,16 +56,13 @@ def show_request(request: Json, number: int, last: Json) -> None:
     )
     offer = f"<div>{button}{pasting}{_folded(say('복사되는 글 보기', 'See the text'), _verbatim(copied, 'user-select:all'))}</div>"
     body = f"<b>{title}</b>{folded}{_drawn(parts[same:])}{''.join(f'<div>{escape(line)}</div>' for line in how)}{offer}"
+    body += ONE_BOX if IN_BROWSER else ""
     rule = "-" * 40
     show(_card(PURPLE, body, "background:none"), "\n".join([title, rule, copied, rule, *how, pasting]))
 
 
 def show_reason(reason: str) -> None:
     show(_card(ORANGE, escape(reason)), reason)
-
-
-def hide_the_box_that_gave_up() -> None:
-    show(f"<script>{HIDE_THE_OLD_BOX}</script>", "")
 
 
 def show_reply(answer: Reply) -> None:
