@@ -43,7 +43,7 @@ def paste(page, text):
 def opened(page_in_browser, address):
     page = page_in_browser(permissions=["clipboard-read", "clipboard-write"])
     open_on_site(page, address, FIRST)
-    in_kernel(page, "import agentlib\nfrom agentlib import sample, shop\nagentlib.setup('en')")
+    in_kernel(page, "import agentlib\nfrom agentlib import sample, shop\nagentlib.setup('en')\nagentlib.client()")
     return page
 
 
