@@ -56,6 +56,14 @@ def _is_importing(thread: int) -> bool:
     return frame is not None and not is_students(frame)
 
 
+def _is_asking(thread: int) -> bool:
+    """A kernel polls while it waits for `input`, which would spend a cell's budget in twenty minutes."""
+    frame = sys._current_frames().get(thread)
+    while frame and frame.f_code.co_name != "_input_request":
+        frame = frame.f_back
+    return frame is not None
+
+
 class Watching(Protocol):
     fired: bool
 
@@ -94,6 +102,8 @@ class Watchdog:
                 spare -= max(since, 0.1)
                 self._processor_deadline += since
                 self._clock_deadline += max(since, 0.1)
+            elif _is_asking(self._watched):
+                self._processor_deadline += since
             most_objects = most_objects or sys.getallocatedblocks() + MOST_NEW_OBJECTS
             if (
                 time.process_time() > self._processor_deadline

@@ -3,6 +3,7 @@
 import asyncio
 import io
 import json
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -12,6 +13,7 @@ import pytest
 from api_cases import HELLO, STRING, assistant, closed, found, request, result, use, user, with_format
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from ipykernel.kernelbase import Kernel
 from jupyter_client.manager import run_kernel
 from nbclient import NotebookClient
 
@@ -22,6 +24,7 @@ from agentlib.by_hand.literals import Unreadable
 from agentlib.by_hand.reading import Doubtful, read_reply
 from agentlib.by_hand.wording import for_a_chatbot, written_call
 from agentlib.checking import check
+from agentlib.watchdog import Watchdog
 
 DESK = request(HELLO, tools=shop.schemas("search_docs", "calculate", "get_order"), max_tokens=1024)
 FEE, ORDER = call("search_docs", query="refund fee"), call("get_order", order_id="A-1001")
@@ -223,6 +226,21 @@ print(concurrent.futures.ThreadPoolExecutor().submit(client.messages.create, **a
     assert "".join(shown) == (
         "{'order_id': 'A-1001'}\nawaited\nthreaded\n✗ Stopped. To begin again, run the cell again.Hello. How can I help?\n"
     )
+
+
+def test_waiting_for_a_person_is_no_endless_loop():
+    def _input_request():
+        until = time.process_time() + 0.9
+        while time.process_time() < until:
+            pass
+
+    assert hasattr(Kernel, _input_request.__name__)
+    watchdog = Watchdog(0.5)
+    try:
+        _input_request()
+    finally:
+        watchdog.stop()
+    assert not watchdog.fired
 
 
 def test_it_cannot_be_live_too():
