@@ -12,13 +12,13 @@ from agentlib.shop.tools import usual_name
 # Some tools report a failure only in words, without `is_error`.
 FAILURE_WORDS = re.compile(r"\W*(\w*error|tool failed|unknown tool|denied|오류|실패|거부|거절)", re.IGNORECASE)
 REAL_MODEL = Phrase(
-    "실제 모델과 대화하려면 `python start.py --local 모델이름`(무료)이나 `--live`로 시작하세요.",
-    "For a real model, start with `python start.py --local MODEL` (free) or `--live`.",
+    "실제 모델을 쓰려면 `agentlib.client()`에 `by_hand=True`(아무 챗봇, 무료)나 `live=True`를 주세요. 설치한 강좌에는 `--local`도 있습니다.",
+    "For a real model, give `agentlib.client()` `by_hand=True` (any chatbot, free) or `live=True`. The installed course also has `--local`.",
 )
 
 
 @dataclass
-class Result:
+class ToolOutput:
     tool: str
     arguments: list[object]
     text: str
@@ -42,7 +42,7 @@ class Case:
         self.tools: list[Json] = offered
         # A shop's tool is found under its usual name, even if it has been given another.
         self._by_name = {usual_name(tool): tool for tool in offered} | {tool["name"]: tool for tool in offered}
-        self._results: list[Result] = []
+        self._results: list[ToolOutput] = []
         self.customer_said: list[str] = []
         calls = {}
         for message in request["messages"]:
@@ -52,7 +52,7 @@ class Case:
             for block in results:
                 call, text = calls[block["tool_use_id"]], text_in(block.get("content"))
                 failed = bool(block.get("is_error") or block.get("status") == "failed" or FAILURE_WORDS.match(text))
-                self._results.append(Result(call["name"], list(call["input"].values()), text, failed))
+                self._results.append(ToolOutput(call["name"], list(call["input"].values()), text, failed))
             if message["role"] == "user" and not results:
                 self.customer_said.append(text_in(blocks))
                 self._results = []
@@ -81,11 +81,11 @@ class Case:
     def has(self, tool: str) -> bool:
         return tool in self._by_name
 
-    def ask(self, *wanted: tuple[str, str]) -> list[Result]:
+    def ask(self, *wanted: tuple[str, str]) -> list[ToolOutput]:
         """The result for each (tool, argument). Those not yet in the conversation are asked for together."""
         return self.results_of(*(self._call(*pair) for pair in wanted))
 
-    def results_of(self, *calls: Call) -> list[Result]:
+    def results_of(self, *calls: Call) -> list[ToolOutput]:
         found = [next((result for result in self._results if _answers(result, call)), None) for call in calls]
         if None in found:
             raise NeedsTools([call for call, result in zip(calls, found, strict=True) if not result])
@@ -98,7 +98,7 @@ class Case:
         return Call(self._by_name[tool]["name"], {parameter: argument})
 
 
-def _answers(result: Result, call: Call) -> bool:
+def _answers(result: ToolOutput, call: Call) -> bool:
     wanted = list(call.input.values())
     return result.tool == call.name and (
         result.arguments == wanted or (len(wanted) == 1 and wanted[0] in result.arguments)

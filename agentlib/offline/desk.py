@@ -70,7 +70,7 @@ def _answer(case: Case) -> str:
     raise why
 
 
-def _known_phrase(case: Case, phrase: phrases.Phrase) -> str:
+def _known_phrase(case: Case, phrase: phrases.Intent) -> str:
     match phrase.kind:
         case "hello":
             return case.say("안녕하세요. 무엇을 도와드릴까요?", "Hello. How can I help?")

@@ -54,7 +54,7 @@ DATE_OR_PHONE = re.compile(r"\d+([-/])\d+\1\d+|\d{1,2}[-/]\d{1,2}|\d{3,4}-\d{1,4
 
 
 @dataclass
-class Phrase:
+class Intent:
     """`kind` is a key of PHRASES, or "sum", or "" for a question that is none of them."""
 
     kind: str = ""
@@ -70,12 +70,12 @@ def bare(question: str) -> str:
     return re.sub(r"^please,? |,? please$|(?<=you )please ", "", text)
 
 
-def read(question: str) -> Phrase:
+def read(question: str) -> Intent:
     text = bare(question)
     if (found := SUM.fullmatch(text)) and text.count("(") == text.count(")"):
         expression = found["sum"].strip()
         return (
-            Phrase() if DATE_OR_PHONE.fullmatch(expression) else Phrase("sum", expression=expression.replace(",", ""))
+            Intent() if DATE_OR_PHONE.fullmatch(expression) else Intent("sum", expression=expression.replace(",", ""))
         )
     order_ids, amounts = ORDER_ID.findall(text), AMOUNT.findall(text)
     outline = AMOUNT.sub("<won>", ORDER_ID.sub("<id>", text))
@@ -85,8 +85,8 @@ def read(question: str) -> Phrase:
     # "Refund A-1001?" may be asking whether it can be done.
     is_unsure = kind == "orders_a_refund" and "?" in tidy(question) and " you " not in text
     if not kind or is_unsure or "<" in text:
-        return Phrase()
-    phrase = Phrase(kind, "".join(order_ids).upper())
+        return Intent()
+    phrase = Intent(kind, "".join(order_ids).upper())
     for figure, unit, after_sign in amounts:
         phrase.amount = str(int((figure or after_sign).replace(",", "")) * UNITS.get(unit, 1))
     return phrase

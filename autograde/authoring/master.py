@@ -16,7 +16,7 @@ from autograde.notebook import names
 from autograde.notebook.cells import Cell, grade_id, is_answer, is_test
 from autograde.notebook.lesson import notebook_path
 
-VARIANT = re.compile(r"# (wrong|right|starter|harmless)\b:? *(.*)\n?")
+VARIANT = re.compile(r"# (wrong|right|starter|harmless|reasons)\b:? *(.*)\n?")
 # A raw cell's tag `for:total` says that it belongs to the answer `total`.
 OWNER_TAG = "for:"
 

@@ -80,7 +80,7 @@ def _folder(editions: dict[Path, bytes], language: str, lesson: str) -> dict[Pat
     return {path.relative_to(folder): data for path, data in sorted(editions.items()) if path.is_relative_to(folder)}
 
 
-def _lesson(id: str, language: str, editions: dict[Path, bytes]) -> Lesson:
+def _lesson(id: str, language: str, editions: dict[Path, bytes]) -> LessonPage:
     cells = {code: parse(editions[Path(code, id, f"{id}.ipynb")]).cells for code in LANGUAGES}
     return LessonPage(Template(id, cells, language), outputs_of(id, _folder(editions, language, id)))
 

@@ -21,7 +21,7 @@ from course.student.work import Work
 
 
 @dataclass
-class Row:
+class ReceiptLine:
     exercise: str
     title: str
     state: str
@@ -30,7 +30,7 @@ class Row:
 
 @dataclass
 class Receipt:
-    rows: list[Row]
+    rows: list[ReceiptLine]
     warnings: list[str]
     score: str
     path: Path
@@ -66,7 +66,7 @@ def hand_in(work: Work, lesson: str, number: str | None) -> Receipt:
     path = work.root / "hand-in" / f"{number}_{lesson}.ipynb"
     files.write_whole(path, _file(saved.cells, lesson, layout.language, number))
     rows = [
-        Row(name, template.title_of(name, language()), state, _remark(name, progress))
+        ReceiptLine(name, template.title_of(name, language()), state, _remark(name, progress))
         for name, state in progress.states.items()
     ]
     outdated = [newer_edition()] if not IN_BROWSER and is_outdated(work, template, saved) else []
