@@ -6,8 +6,9 @@ Importing this package does not import the Anthropic SDK, which takes seconds; `
 from agentlib import sample, shop
 from agentlib.clients import async_client, client, sent_requests
 from agentlib.languages import language, say
-from agentlib.notebook import setup
-from agentlib.notebook.commands import hand_in, model_answers, progress, restore, update
+from agentlib.machinery.kernel import setup
+from agentlib.machinery.kernel.commands import hand_in, model_answers, progress, restore, update
+from agentlib.machinery.spending import set_spending_cap
 from agentlib.offline.clock import Clock
 from agentlib.offline.script import broken_stream, call, cite, failure, reply
 from agentlib.pictures.context import show_context
@@ -16,7 +17,6 @@ from agentlib.pictures.flow import show_flow
 from agentlib.pictures.names import show_names
 from agentlib.pictures.timeline import show_timeline
 from agentlib.settings import MODEL, PRICES
-from agentlib.spending import set_spending_cap
 
 __all__ = [
     "MODEL",

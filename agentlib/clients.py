@@ -4,8 +4,8 @@ import json
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
-from agentlib import spending
 from agentlib.blocks import Json
+from agentlib.machinery import spending
 from agentlib.offline.clock import Clock
 from agentlib.offline.script import Script
 from agentlib.settings import CONTEXT_WINDOW, must_stay_offline, started_live
@@ -13,8 +13,6 @@ from agentlib.settings import CONTEXT_WINDOW, must_stay_offline, started_live
 if TYPE_CHECKING:
     import anthropic
 
-# The default of earlier releases, which a program may pass along with `live=True`.
-FORMER_WINDOW = 200_000
 # Keyed by the HTTP client, which the copies made by `with_options` share.
 _bodies: WeakKeyDictionary[Any, list[bytes]] = WeakKeyDictionary()
 
@@ -67,8 +65,6 @@ def _connect(
     clock: Clock | None,
     asynchronous: bool,
 ) -> Any:
-    if live and window == FORMER_WINDOW:
-        window = CONTEXT_WINDOW
     if live and by_hand:
         raise ValueError("Either a real model answers, or you do. Leave out live=True or by_hand=True.")
     needs_simulation = by_hand or script is not None or window != CONTEXT_WINDOW or clock is not None
@@ -80,11 +76,11 @@ def _connect(
         live = started_live() and not needs_simulation
     options = {"max_retries": max_retries}
     if live and not must_stay_offline():
-        from agentlib.live import connect_live
+        from agentlib.machinery.live import connect_live
 
         sdk = connect_live(asynchronous, options)
     else:
-        from agentlib.by_hand import Person
+        from agentlib.machinery.by_hand import Person
         from agentlib.offline.sdk import connect
         from agentlib.offline.simulation import Simulation
 

@@ -59,7 +59,7 @@ def packaged() -> dict[str, bytes]:
 
 def unpackaged() -> list[str]:
     present = {path.relative_to(PROJECT).as_posix() for name in PACKAGES for path in lesson_files(PROJECT / name)}
-    return sorted(present - packaged().keys())
+    return sorted(present - packaged().keys() - {"agentlib/README.md"})
 
 
 def _is_module(path: Path) -> bool:

@@ -9,7 +9,7 @@ from static_host import NO_OTHER_HOST
 from support import SOLUTIONS, Class, course
 
 import agentlib
-from agentlib import live, spending
+from agentlib.machinery import live, spending
 from autograde.authoring.sample import Submissions
 
 

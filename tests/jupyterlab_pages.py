@@ -1,6 +1,6 @@
 """What a student does in JupyterLab, installed or on the site."""
 
-from agentlib.notebook.runs import QUEUED_SECONDS
+from agentlib.machinery.kernel.runs import QUEUED_SECONDS
 
 IN_FRONT = ".jp-NotebookPanel:not([style*='content-visibility: hidden'])"
 

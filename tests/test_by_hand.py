@@ -19,12 +19,12 @@ from nbclient import NotebookClient
 
 import agentlib
 from agentlib import call, reply, shop
-from agentlib.by_hand import NoReply, cards
-from agentlib.by_hand.literals import Unreadable
-from agentlib.by_hand.reading import Doubtful, read_reply
-from agentlib.by_hand.wording import for_a_chatbot, written_call
 from agentlib.checking import check
-from agentlib.watchdog import Watchdog
+from agentlib.machinery.by_hand import NoReply, cards
+from agentlib.machinery.by_hand.literals import UnclearReply
+from agentlib.machinery.by_hand.reading import Doubtful, read_reply
+from agentlib.machinery.by_hand.wording import for_a_chatbot, written_call
+from agentlib.machinery.watchdog import Watchdog
 
 DESK = request(HELLO, tools=shop.schemas("search_docs", "calculate", "get_order"), max_tokens=1024)
 FEE, ORDER = call("search_docs", query="refund fee"), call("get_order", order_id="A-1001")
@@ -81,7 +81,7 @@ def test_read_whatever_became_of_its_line_breaks(pasted, line_break):
     ids=lambda value: str(value)[:30],
 )
 def test_unreadable_with_the_reason_however_often_it_is_entered(pasted, fields, why):
-    with pytest.raises(Unreadable, match=why):
+    with pytest.raises(UnclearReply, match=why):
         read_reply(pasted, DESK | fields, is_meant=True)
 
 
@@ -124,7 +124,7 @@ def test_a_call_is_read_as_it_is_shown_and_a_cut_one_is_never_a_call(arguments, 
     written = written_call("lookup", arguments)
     [read] = read_reply(written, request(HELLO), is_meant=True).parts
     assert json.dumps(read.input) == json.dumps(arguments)
-    with suppress(Unreadable):
+    with suppress(UnclearReply):
         assert read_reply(written[:-1][:cut], request(HELLO), is_meant=True).stop == "end_turn"
 
 
@@ -202,7 +202,7 @@ def test_a_kernel_asks_in_its_input_box_unless_the_cell_was_queued(typing):
     replies, shown = iter(['get_order("A-1001")', "awaited", "threaded", "STOP"]), []
     asking = f"""import agentlib, concurrent.futures
 agentlib.setup("en")
-agentlib.notebook.runs.QUEUED_SECONDS = 0
+agentlib.machinery.kernel.runs.QUEUED_SECONDS = 0
 asked, client = {DESK}, agentlib.client(by_hand=True)
 print(client.messages.create(**asked).content[0].input)
 print((await agentlib.async_client(by_hand=True).messages.create(**asked)).content[0].text)
@@ -211,7 +211,7 @@ print(concurrent.futures.ThreadPoolExecutor().submit(client.messages.create, **a
         for source in (
             asking,
             "client.messages.create(**asked)",
-            "agentlib.notebook.runs.QUEUED_SECONDS = 600",
+            "agentlib.machinery.kernel.runs.QUEUED_SECONDS = 600",
             "print(client.messages.create(**asked).content[-1].text)",
         ):
             kernel.execute_interactive(

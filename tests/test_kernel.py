@@ -10,7 +10,7 @@ from jupyter_client.manager import start_new_kernel
 from nbformat.sign import NotebookNotary
 from support import LESSON, cell, course, load
 
-from agentlib.notebook.runs import QUEUED_SECONDS
+from agentlib.machinery.kernel.runs import QUEUED_SECONDS
 from agentlib.pictures.canvas import GREEN, box
 from autograde.files import as_json
 

@@ -14,8 +14,9 @@ from model_server import KEY
 from nbclient import NotebookClient
 
 import agentlib
-from agentlib import broken_stream, failure, live, spending
+from agentlib import broken_stream, failure
 from agentlib.checking import check
+from agentlib.machinery import live, spending
 from agentlib.offline.simulation import Simulation
 
 

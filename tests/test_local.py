@@ -15,9 +15,9 @@ from nbclient import NotebookClient
 from support import SOLUTIONS, course, run
 
 import agentlib
-from agentlib import spending
 from agentlib.checking import check
-from agentlib.live.local import NoLocalModel
+from agentlib.machinery import spending
+from agentlib.machinery.live.local import NoLocalModel
 from autograde.notebook.lesson import find_lesson
 
 REAL_MODEL = os.environ.get("TRY_LOCAL_MODEL")

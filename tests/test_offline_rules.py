@@ -1,5 +1,6 @@
 """What the simulation refuses, and what it accepts."""
 
+import re
 from copy import deepcopy
 
 import anthropic
@@ -21,9 +22,10 @@ from api_cases import (
 )
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import ROOT
 
 import agentlib
-from agentlib.offline.errors import ADVICE, SOURCES, NotSimulated, broken_rule
+from agentlib.offline.errors import ADVICE, NotSimulated, broken_rule
 
 
 def refusal(body, **options):
@@ -51,7 +53,9 @@ def test_accepted(case):
 
 
 def test_each_rule_says_where_it_comes_from():
-    assert sorted(rule for rules in SOURCES.values() for rule in rules.split()) == sorted(ADVICE)
+    manual = (ROOT / "docs" / "offline-model.md").read_text(encoding="utf-8")
+    listed = re.findall(r"`(\w+)`", manual.partition("## Where each refusal comes from")[2].partition("\n## ")[0])
+    assert sorted(listed) == sorted(ADVICE)
 
 
 def test_the_default_window_is_the_default_models():

@@ -120,7 +120,11 @@ def test_a_class_folder_of_format_1_opens_whole(stored):
     assert "Two agents share one history." in (room.root / "grades" / "report.html").read_text(encoding="utf-8")
     for download in ([], ["second.zip"]):
         assert "No score changed." in room.course("grade", "3", *download)
-        assert (room.rows(), room.scores()) == (rows, scores)
+        # A repair is worded afresh.
+        assert [list(row.values())[:-1] for row in room.rows().values()] == [
+            list(row.values())[:-1] for row in rows.values()
+        ]
+        assert room.scores() == scores
     room.course("grade", "9")
     assert [room.rows(NINE)["00260001"][key] for key in ("status", "score")] == ["graded", "17.5"]
     room.nbgrader("generate_feedback", NINE)

@@ -3,13 +3,13 @@
 import time
 
 import httpx2
+from built_site import FIRST
 from jupyterlab_pages import in_kernel, open_on_site, run_alone
 from model_server import KEY, model_server
 from support import SOLUTIONS
-from built_site import FIRST
 
 from agentlib import failure
-from agentlib.by_hand import LEAST_SECONDS_WAITED
+from agentlib.machinery.by_hand import LEAST_SECONDS_WAITED
 from agentlib.offline.simulation import Simulation
 from autograde.authoring.pipeline import graded_template
 

@@ -5,7 +5,7 @@ import linecache
 import pytest
 
 import agentlib
-from agentlib import slips
+from agentlib.machinery import slips
 
 CLASS = "class Agent:\n    def __init__(self, name):\n        self.name = name\n"
 # The cell, the kind of slip, its line, and that line as it should be.

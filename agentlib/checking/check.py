@@ -13,9 +13,9 @@ from agentlib.checking.mistakes import CheckFailed, HiddenTestFailed, NotAttempt
 from agentlib.checking.undefined import why_outdated
 from agentlib.checking.unfinished import why_unfinished
 from agentlib.languages import say
+from agentlib.machinery.watchdog import EndlessLoop, keep_watch
 from agentlib.pictures.canvas import shows_html
 from agentlib.settings import number_setting, offline_only
-from agentlib.watchdog import EndlessLoop, keep_watch
 
 Check = Callable[..., None]
 

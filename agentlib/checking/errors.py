@@ -4,10 +4,10 @@ import linecache
 import re
 import traceback
 
-from agentlib import slips
 from agentlib.checking.mistakes import CRASHED, MISSPELT_INIT, NO_SELF, Mistake, Remark
 from agentlib.languages import say
-from agentlib.watchdog import is_students
+from agentlib.machinery import slips
+from agentlib.machinery.watchdog import is_students
 
 
 def describe(error: BaseException) -> list[str]:

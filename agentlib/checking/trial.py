@@ -15,8 +15,8 @@ from agentlib.checking.errors import describe, diagnose
 from agentlib.checking.mistakes import CheckFailed, Compared, Mistake
 from agentlib.checking.unfinished import why_unfinished
 from agentlib.languages import say
+from agentlib.machinery.watchdog import EndlessLoop
 from agentlib.settings import IN_BROWSER
-from agentlib.watchdog import EndlessLoop
 
 # A mistake, or a function that picks one by looking at what came out.
 Diagnosis = Mistake | Callable[[Any], Mistake | None]
@@ -124,7 +124,7 @@ def _finish(coroutine: Coroutine[Any, Any, Any]) -> Any:
 def _run_aside(coroutine: Coroutine[Any, Any, Any]) -> Any:
     """A kernel's own event loop is busy running this cell, so another one runs the coroutine."""
     if IN_BROWSER:
-        from agentlib.browser.awaiting import finish
+        from agentlib.machinery.browser.awaiting import finish
 
         return finish(coroutine)
     import asyncio

@@ -5,7 +5,7 @@ import linecache
 import traceback
 
 from agentlib.checking.mistakes import LEFT_RAISE, NO_CODE, STOPS_AT_RAISE, CheckFailed, Mistake, NotAttempted
-from agentlib.watchdog import is_students
+from agentlib.machinery.watchdog import is_students
 
 
 def why_unfinished(error: NotImplementedError) -> CheckFailed:

@@ -127,15 +127,6 @@ ADVICE = {
     ),
     "citations_with_format": ("인용과 출력 형식 가운데 하나만 쓰세요.", "Ask for citations or a format, not both."),
 }
-# Where each rule comes from. None has been tried against the real API.
-SOURCES = {
-    "the SDK's source": "unknown_field missing_field wrong_type bad_role result_content status_with_error effort thread",
-    "Anthropic's documentation": """system_first prefill misplaced_block unanswered_call text_before_results tool_name
-        tool_choice thinking_changed too_long unknown_model max_tokens thinking cache_marks cache_ttl strict_schema
-        too_complex mixed_result mixed_citations citations_with_format no_tokens""",
-    "public reports": """empty orphan_result repeated_result repeated_call empty_error repeated_tool tool_schema
-        parameter_name union_at_top call_id mark_in_result""",
-}
 
 
 class Refusal(Exception):

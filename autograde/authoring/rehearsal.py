@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from agentlib.checking import undefined
+from agentlib.machinery.watchdog import Watchdog
 from agentlib.settings import number_setting
-from agentlib.watchdog import Watchdog
 from autograde.authoring.master import Exercise, exercises, read_lesson
 from autograde.authoring.pipeline import graded_template
 from autograde.notebook.cells import Cell, is_answer

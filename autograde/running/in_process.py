@@ -8,7 +8,7 @@ import time
 from contextlib import ExitStack, chdir
 from pathlib import Path
 
-from agentlib.watchdog import EndlessLoop, keep_watch
+from agentlib.machinery.watchdog import EndlessLoop, keep_watch
 from autograde.running.limits import Limits
 from autograde.running.messages import Response, Run, Step
 from autograde.running.proctor import Proctor

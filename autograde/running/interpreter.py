@@ -17,8 +17,8 @@ from dataclasses import dataclass
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
+from agentlib.machinery.watchdog import is_students
 from agentlib.settings import IN_BROWSER
-from agentlib.watchdog import is_students
 from autograde.running.messages import Compiled, Error, Lack, compile_cell
 
 MOST_CHARACTERS = 20_000
@@ -141,7 +141,7 @@ class Interpreter:
 
 def _new_loop() -> asyncio.AbstractEventLoop:
     if IN_BROWSER:
-        from agentlib.browser.awaiting import LoopWithoutSockets
+        from agentlib.machinery.browser.awaiting import LoopWithoutSockets
 
         return LoopWithoutSockets()
     return asyncio.new_event_loop()

@@ -1,6 +1,6 @@
 """The student's commands as they run in a cell, such as `agentlib.hand_in()`."""
 
-from agentlib.notebook.commands import Commands
+from agentlib.machinery.kernel.commands import Commands
 from agentlib.settings import IN_BROWSER
 
 

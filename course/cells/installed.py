@@ -11,7 +11,7 @@ from urllib.parse import quote
 from IPython.display import display
 
 from agentlib.languages import LANGUAGES, language, say
-from agentlib.notebook import runs
+from agentlib.machinery.kernel import runs
 from agentlib.pictures.canvas import GREEN, GREY, ORANGE, show
 from agentlib.pictures.cards import button, card, code_block, sentence
 from autograde import CourseError, file_trouble
@@ -19,13 +19,13 @@ from autograde.notebook.cells import Cell, fingerprint
 from autograde.notebook.lesson import notebook_path
 from autograde.notebook.reading import read_saved
 from course import library
-from course.cells.screen import Screen
 from course.student import answers
 from course.student import hand_in as handing_in
 from course.student import restore as restoring
 from course.student import update as updating
 from course.student.course_map import course_map, mark
 from course.student.progress import is_outdated, newer_edition, overview, progress_of
+from course.student.screen import Screen
 from course.student.work import Work, existing_work
 
 ONLY_LOOKING = ("agentlib.progress()", "agentlib.model_answers()")

@@ -9,7 +9,7 @@ from typing import Any
 from IPython.display import display
 
 from agentlib.languages import language, say
-from agentlib.notebook.commands import remark
+from agentlib.machinery.kernel.commands import remark
 from agentlib.pictures.canvas import BLUE, ORANGE, show
 from agentlib.pictures.cards import card
 from agentlib.settings import BROWSER_DRIVE

@@ -75,7 +75,7 @@ def start(folder: Path | None, lang: str | None, no_open: bool, live: bool, loca
 
 
 def _require_local_model(model: str) -> None:
-    from agentlib.live.local import NoLocalModel, find_server
+    from agentlib.machinery.live.local import NoLocalModel, find_server
 
     if not model.strip():
         raise CourseError(

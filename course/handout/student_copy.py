@@ -23,7 +23,7 @@ from course.library import PACKAGES, PROJECT, packaged
 
 # With the course's code, the lessons, and the pages of docs/ that these lead to. Nothing else can slip through.
 PUBLIC = ["start.py", "pyproject.toml", "requirements.txt", "constraints.txt", ".gitignore", ".gitattributes"]
-PUBLIC += ["README.md", "README.ko.md", "notebooks/__init__.py"]
+PUBLIC += ["README.md", "README.ko.md", "CHANGELOG.md", "agentlib/README.md", "notebooks/__init__.py"]
 MANIFEST = "student-copy.json"
 FOLDER_IN_ZIP = "dict-to-agent"
 

@@ -28,7 +28,7 @@ def write_runtime(folder: Path, downloads: Downloads, editions: dict[Path, bytes
     wheels: dict[str, Path] = {
         parse_wheel_filename(wheel.name)[0]: Path(shutil.copy(wheel, folder)) for wheel in third_party_wheels(downloads)
     }
-    startup = {STARTUP: b'__import__("agentlib.browser.kernel").browser.kernel.start()\n'}
+    startup = {STARTUP: b'__import__("agentlib.machinery.browser.kernel").machinery.browser.kernel.start()\n'}
     notebooks = {f"course_notebooks/{path.as_posix()}": data for path, data in editions.items()}
     own = {
         "agentlib": _sources("agentlib") | startup,

@@ -15,8 +15,8 @@ from autograde.notebook.reading import MOST_BYTES
 from autograde.notebook.repair import Layout, lay_out, rebuild, written_in
 from autograde.notebook.template import Template
 from course import library
-from course.cells.screen import is_saving
 from course.student.progress import MARKS, Progress, is_outdated, newer_edition, run_checks
+from course.student.screen import is_saving
 from course.student.work import Work
 
 

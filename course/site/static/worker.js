@@ -4,7 +4,7 @@ import { bytesOf, readFiles } from "./drive.js";
 import { catalogue, loaderOf, optionsFor } from "./python.js";
 
 const START = `
-from agentlib.browser import packages, standins
+from agentlib.machinery.browser import packages, standins
 standins.install()
 packages.install()
 from course.cells.site_jobs import run

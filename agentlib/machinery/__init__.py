@@ -1,0 +1,1 @@
+"""What works behind the lessons. No lesson imports it."""

@@ -1,0 +1,83 @@
+"""The student's commands, for use in a cell. `course` does the work, and is loaded only when asked."""
+
+import pkgutil
+from pathlib import Path
+from typing import Protocol
+
+from agentlib.languages import say
+from agentlib.machinery.kernel import runs
+from agentlib.pictures.canvas import GREY, is_attended, show
+from agentlib.pictures.cards import card
+from agentlib.settings import IN_BROWSER
+
+
+class Commands(Protocol):
+    def progress(self) -> None: ...
+
+    def hand_in(self, student: str) -> None: ...
+
+    def model_answers(self) -> None: ...
+
+    def update(self, edition: str | None) -> None: ...
+
+    def restore(self, file: str) -> None: ...
+
+    def tell_of_a_newer_edition(self) -> None: ...
+
+
+def progress() -> None:
+    """Draw the course as a map, with how far the saved notebooks have got."""
+    _course().progress()
+
+
+def hand_in(student: str | int = "") -> None:
+    """Run this lesson, as saved, from a clean start, and write the file to upload. Only when run by itself."""
+    if not str(student).strip():
+        remark(
+            "○ 제출하지 않았습니다. 제출하려면 따옴표 안에 학번을 쓰고, 저장한 다음, 이 셀만 실행하세요.",
+            "○ Not handed in. To hand in, type your student number between the quotes, save, and run this cell by itself.",
+        )
+    elif _is_asked_for():
+        _course().hand_in(str(student))
+
+
+def model_answers() -> None:
+    """Show the model answer to each exercise of this lesson that the saved notebook passes."""
+    _course().model_answers()
+
+
+def update(language: str | None = None) -> None:
+    """Bring in the newest edition, or the other language, keeping every answer. Only when run by itself."""
+    if _is_asked_for():
+        _course().update(language)
+
+
+def restore(file: str) -> None:
+    """Bring in work that was downloaded from the course's site, keeping what is here. Only when run by itself."""
+    if _is_asked_for():
+        _course().restore(file)
+
+
+def tell_of_a_newer_edition() -> None:
+    # The site would have to fetch `course` only to say nothing.
+    if is_attended() and not IN_BROWSER and Path("../.course/settings.json").is_file():
+        _course().tell_of_a_newer_edition()
+
+
+def _is_asked_for() -> bool:
+    if is_attended() and not runs.was_queued():
+        return True
+    remark(
+        "○ 다른 셀과 함께 실행되어서 아무것도 하지 않았습니다. 이 셀만 따로 실행하세요.",
+        "○ Nothing was done, because this ran along with other cells. Run this cell by itself.",
+    )
+    return False
+
+
+def remark(ko: str, en: str) -> None:
+    show(card(GREY, say(ko, en)), say(ko, en))
+
+
+def _course() -> Commands:
+    """A plug-in, since a lesson imports only `agentlib`, and `agentlib` must work without `course`."""
+    return pkgutil.resolve_name("course.cells:commands")()
