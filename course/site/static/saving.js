@@ -107,10 +107,18 @@ export function keepSaved(app, widget, page) {
   context.disposed.connect(() => isStopped || stop({ isClosed: true }));
   // Something that takes no lock may have replaced the file meanwhile.
   addEventListener("focus", () => save().catch(console.warn));
-  for (const event of ["blur", "visibilitychange", "beforeunload"]) {
+  for (const event of ["blur", "visibilitychange"]) {
     addEventListener(event, () => isUnsaved() && save().catch(console.warn));
   }
-  addEventListener("pagehide", () => isUnsaved() && holds(path) && replaceAtOnce(onScreen()));
+  // The first gives the browser time to finish. A phone may send only the second.
+  for (const event of ["beforeunload", "pagehide"]) {
+    addEventListener(event, () => {
+      if (!isUnsaved() || !holds(path)) return;
+      const record = onScreen();
+      replaceAtOnce(record);
+      known = record.last_modified;
+    });
+  }
   answerFor(writer);
   saveSoon();
   return writer;
