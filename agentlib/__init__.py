@@ -17,6 +17,7 @@ from agentlib.pictures.names import show_names
 from agentlib.pictures.timeline import show_timeline
 from agentlib.settings import MODEL, PRICES
 from agentlib.spending import set_spending_cap
+from agentlib.steps import show_steps
 
 __all__ = [
     "MODEL",
@@ -44,6 +45,7 @@ __all__ = [
     "show_conversation",
     "show_flow",
     "show_names",
+    "show_steps",
     "show_timeline",
     "update",
 ]

@@ -6,9 +6,11 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from typing import Any
 
+from agentlib import steps
 from agentlib.checking import mistakes
 from agentlib.checking.display import show_pass
 from agentlib.checking.errors import describe
+from agentlib.checking.facts import with_facts
 from agentlib.checking.mistakes import CheckFailed, HiddenTestFailed, NotAttempted
 from agentlib.checking.undefined import why_outdated
 from agentlib.checking.unfinished import why_unfinished
@@ -30,7 +32,10 @@ def check(ko: str, en: str) -> Callable[[Check], Check]:
     def decorate(function: Check) -> Check:
         @functools.wraps(function)
         def run_check(*answers: Any, **hidden_inputs: Any) -> None:
-            failure = _attempt(functools.partial(function, *answers, **hidden_inputs), answers)
+            with steps.taping(is_visible=not hidden_inputs) as extra_seconds:
+                failure = _attempt(functools.partial(function, *answers, **hidden_inputs), answers, extra_seconds)
+            if failure and not hidden_inputs:
+                failure = with_facts(failure, answers, function)
             # An older answer may still be in the kernel. It earns no tick.
             failure = (why_outdated() or failure) if failure or shows_html() else None
             if failure and hidden_inputs:
@@ -47,12 +52,12 @@ def check(ko: str, en: str) -> Callable[[Check], Check]:
     return decorate
 
 
-def _attempt(run: Callable[[], None], answers: tuple[Any, ...]) -> CheckFailed | None:
+def _attempt(run: Callable[[], None], answers: tuple[Any, ...], extra_seconds: float) -> CheckFailed | None:
     if any(map(_is_blank, answers)):
         return NotAttempted(mistakes.NO_ANSWER)
     seconds = number_setting("AGENTLIB_CHECK_SECONDS", 3)
     printed = _Printed()
-    watchdog = keep_watch(seconds, waiting_seconds=8 * seconds)
+    watchdog = keep_watch(seconds + extra_seconds, waiting_seconds=8 * seconds + extra_seconds)
     try:
         with offline_only(), redirect_stdout(printed):
             run()
@@ -60,6 +65,8 @@ def _attempt(run: Callable[[], None], answers: tuple[Any, ...]) -> CheckFailed |
     except CheckFailed as raised:
         failure = raised
         failure.error = raised.__context__
+        if isinstance(failure.error, CheckFailed) and type(failure) is CheckFailed:  # The check has reworded it.
+            failure.steps = failure.steps or failure.error.steps
     except NotImplementedError as error:
         failure = why_unfinished(error)
     except EndlessLoop as error:

@@ -28,7 +28,14 @@ def show_failure(failure: CheckFailed) -> None:
         elif isinstance(entry, Remark):
             parts += [code_block(escape("\n".join(code))), sentence(entry)]
         code = [] if isinstance(entry, Compared | Remark) else [*code, entry]
-    parts += [code_block(escape("\n".join(code))), sentence(failure.nudge)]
+    parts.append(code_block(escape("\n".join(code))))
+    for fact in failure.facts:
+        parts += [sentence(fact.sentence), code_block(escape("\n".join(fact.lines)))]
+    parts.append((f"<b>{say('힌트', 'Hint')}:</b> " if failure.facts else "") + sentence(failure.nudge))
+    if failure.steps:
+        from agentlib.steps.drawing import folded
+
+        parts.append(folded(failure.steps))
     show(
         card(GREY if is_blank else RED, f"{failure.mark} {failure.what}", *parts),
         "\n".join(failure._render_traceback_()),

@@ -23,7 +23,9 @@ def describe(error: BaseException) -> list[str]:
         case {"error": {"message": str(message)}}:  # The SDK's own text wraps this in a dict.
             return [*where, f"{type(error).__name__}: {message}"]
     slip = slips.explain(error)
-    return [*where, f"{type(error).__name__}: {error}"[:600], *([Remark(slip.sentence)] if slip else [])]
+    # From Python 3.13. It would offer the learner's own misspelt parameter in place of the task's.
+    text = re.sub(r"(keyword argument '\w+')\. Did you mean '\w+'\?$", r"\1", str(error))
+    return [*where, f"{type(error).__name__}: {text}"[:600], *([Remark(slip.sentence)] if slip else [])]
 
 
 def diagnose(error: Exception, names: dict[str, object]) -> Mistake:

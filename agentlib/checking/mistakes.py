@@ -2,8 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
 from agentlib.languages import say
+
+if TYPE_CHECKING:
+    from agentlib.steps.recording import Recording
 
 
 @dataclass(frozen=True)
@@ -38,12 +42,23 @@ class Remark(str):
     """An entry of an example that is a sentence, not code."""
 
 
+class Fact(NamedTuple):
+    """A sentence, and the lines of the learner's that it is about."""
+
+    sentence: str
+    lines: Sequence[str] = ()
+
+
 class CheckFailed(AssertionError):
     """`str()` is the mistake alone, for graders. The notebook also shows the example."""
 
     mark = "✗"
     # The exception behind the failure, if there was one.
     error: BaseException | None = None
+    # The run of the example, if someone is there to step through it.
+    steps: "Recording | None" = None
+    # What is certain about the learner's code. It is shown before the nudge, which is only likely.
+    facts: Sequence[Fact] = ()
 
     def __init__(self, mistake: Mistake, example: Sequence[str] = ()) -> None:
         self.mistake = mistake
@@ -54,7 +69,8 @@ class CheckFailed(AssertionError):
     def _render_traceback_(self) -> list[str]:
         # IPython shows these lines in place of a traceback through library code.
         example = [f"    {line}" for entry in self.example for line in entry.splitlines()]
-        return [f"{self.mark} {self.what}", *example, f"  {self.nudge}"]
+        facts = [line for fact in self.facts for line in [f"  {fact.sentence}", *(f"    {x}" for x in fact.lines)]]
+        return [f"{self.mark} {self.what}", *example, *facts, f"  {self.nudge}"]
 
 
 class HiddenTestFailed(CheckFailed):
@@ -140,6 +156,14 @@ MISSPELT_INIT = Mistake(
     en=(
         "Python found no initialiser.",
         "Check its spelling and indentation. It has two underscores on each side.",
+    ),
+)
+OUTSIDE_CLASS = Mistake(
+    "outside_class",
+    ko=("메서드가 클래스 밖에 있습니다.", "그 `def` 줄과 본문을 모두 네 칸 더 들여 쓰고, 답 셀을 다시 실행하세요."),
+    en=(
+        "A method stands outside its class.",
+        "Indent that `def` and its body by four more spaces, and run the answer cell again.",
     ),
 )
 WRONG_SHAPE = Mistake(

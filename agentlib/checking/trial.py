@@ -9,10 +9,11 @@ from collections.abc import Callable, Coroutine
 from types import CodeType
 from typing import Any, NoReturn
 
+from agentlib import steps
 from agentlib.checking import mistakes
 from agentlib.checking.compare import same
 from agentlib.checking.errors import describe, diagnose
-from agentlib.checking.mistakes import CheckFailed, Compared, Mistake
+from agentlib.checking.mistakes import CheckFailed, Compared, HiddenTestFailed, Mistake, NotAttempted
 from agentlib.checking.unfinished import why_unfinished
 from agentlib.languages import say
 from agentlib.settings import IN_BROWSER
@@ -32,6 +33,7 @@ class Trial:
         self.names = {"__name__": "trial", **names}
         self._errors = errors
         self._shown: list[str] = []
+        self._tape = steps.new_tape(self.names)
 
     def note(self, ko: str, en: str) -> None:
         """Add a comment to the example, for a set-up that is not worth showing as code."""
@@ -52,6 +54,7 @@ class Trial:
         if same(expected, actual):
             self._shown += [expression] if remember else []
             return
+        self._stop_tape()
         found = _pick(mistake, actual)
         if actual is None and expression.endswith(")") and ".get(" not in expression:
             if _printed() > printed_before:
@@ -71,12 +74,23 @@ class Trial:
             return raised
         except Exception as other:
             error = other
+        self._stop_tape()
         actual = f"{type(error).__name__}: {error}"[:300] if error else say("오류 없음", "no error")
         self.fail(_pick(mistake, error) or mistakes.CRASHED, code, expected.__name__, actual)
 
     def fail(self, mistake: Mistake, subject: str, expected: str, actual: str) -> NoReturn:
         """Fail with a comparison in your own words."""
-        raise CheckFailed(mistake, [*self._shown, Compared.of(subject, expected, actual)])
+        raise self._taped(CheckFailed(mistake, [*self._shown, Compared.of(subject, expected, actual)]))
+
+    def _stop_tape(self) -> None:
+        """What a diagnosis runs is no part of the example."""
+        if self._tape:
+            self._tape.stop()
+
+    def _taped(self, failure: CheckFailed) -> CheckFailed:
+        if self._tape and not failure.steps and not isinstance(failure, HiddenTestFailed | NotAttempted):
+            failure.steps = self._tape.recording(self._shown)
+        return failure
 
     def _execute(self, code: str, mode: str) -> Any:
         try:
@@ -86,21 +100,26 @@ class Trial:
 
     def _evaluate(self, code: str, mode: str) -> Any:
         compiled = _compile(code, mode)
-        result = eval(compiled, self.names)
-        return _finish(result) if compiled.co_flags & inspect.CO_COROUTINE else result
+
+        def evaluate() -> Any:
+            result = eval(compiled, self.names)
+            return _finish(result) if compiled.co_flags & inspect.CO_COROUTINE else result
+
+        return self._tape.record(code, evaluate, has_value=mode == "eval") if self._tape else evaluate()
 
     def _crash(self, code: str, error: BaseException) -> NoReturn:
+        self._stop_tape()
         if isinstance(error, CheckFailed):
-            raise error
+            raise self._taped(error)
         if isinstance(error, NotImplementedError):
-            raise why_unfinished(error)
+            raise self._taped(why_unfinished(error))
         if isinstance(error, EndlessLoop):
             mistake = mistakes.ENDLESS_LOOP
         elif isinstance(error, Exception):
             mistake = _pick(self._errors, error) or diagnose(error, self.names)
         else:
             mistake = mistakes.CRASHED
-        raise CheckFailed(mistake, [*self._shown, code, *describe(error)])
+        raise self._taped(CheckFailed(mistake, [*self._shown, code, *describe(error)]))
 
 
 @functools.lru_cache(maxsize=4096)
@@ -130,7 +149,7 @@ def _run_aside(coroutine: Coroutine[Any, Any, Any]) -> Any:
     import asyncio
     from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(1) as pool:
+    with ThreadPoolExecutor(1, initializer=sys.settrace, initargs=(steps.tracer(),)) as pool:
         future = pool.submit(asyncio.run, coroutine)
     return future.result()
 

@@ -23,6 +23,8 @@ _explanations: dict[str, Mistake] = {}
 _unfinished: dict[str, BaseException | None] = {}
 # For each name, the id of the cell that defined it last.
 _homes: dict[str, str] = {}
+# For each name, the text of that cell.
+_sources: dict[str, str] = {}
 _dropped: list[str] = []
 _before: dict[str, Any] = {}
 _checked: list[str] = []
@@ -41,6 +43,7 @@ def explain_error(pattern: str, mistake: Mistake) -> None:
 def cell_started(source: str, names: dict[str, Any], cell_id: str = "") -> None:
     _before.clear()
     _before.update({name: names.get(name) for name in defined_names(source)})
+    _sources.update(dict.fromkeys(_before, source))
     _dropped[:] = [name for name, home in _homes.items() if home == cell_id and name not in _before]
     _before.update({name: names.get(name) for name in _dropped})
     _homes.update(dict.fromkeys(_before if cell_id else (), cell_id))
@@ -56,7 +59,12 @@ def cell_ended(error: BaseException | None, names: dict[str, Any]) -> None:
 
 def forget() -> None:
     _homes.clear()
+    _sources.clear()
     _unfinished.clear()
+
+
+def source_of(name: str) -> str:
+    return _sources.get(name, "")
 
 
 def why_outdated() -> CheckFailed | None:

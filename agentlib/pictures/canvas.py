@@ -9,6 +9,8 @@ import unicodedata
 from typing import Any
 
 BLUE, ORANGE, GREEN, PURPLE, RED, GREY = "#3b8fd9", "#e07b12", "#2fa36b", "#a072d9", "#e5484d", "#8a8f98"
+# A highlighter pen, for what has just changed.
+YELLOW = "#f5c40055"
 MONOSPACE = "font-family:Menlo,Consolas,'DejaVu Sans Mono',monospace"
 
 

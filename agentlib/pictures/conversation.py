@@ -14,15 +14,25 @@ CALL_COLOURS = (ORANGE, GREEN, PURPLE)
 
 def show_conversation(messages: Iterable[Any]) -> None:
     """Draw a list of messages. A call with no result, or a result with no call, is flagged."""
+    cards, lines = draw_messages(plain(list(messages)))
+    empty = say("(메시지 없음)", "(no messages)")
+    style = "max-width:720px;white-space:pre-wrap;overflow-wrap:anywhere"
+    show(f'<div style="{style}">{"".join(cards) or empty}</div>', "\n".join(lines) or empty)
+
+
+def draw_messages(messages: list[Any], is_growing: bool = False) -> tuple[list[str], list[str]]:
+    """A card for each message, and all of them as lines of text. If it `is_growing`, the last calls may yet be answered."""
     turns = [
         (str(message.get("role")), blocks_of(message.get("content")))
         if isinstance(message, dict)
         else ("?", blocks_of([message]))
-        for message in plain(list(messages))
+        for message in messages
     ]
     blocks = [block for _, content in turns for block in content]
     calls = [block.get("id") for block in blocks if block.get("type") == "tool_use"]
     answered = [block.get("tool_use_id") for block in blocks if block.get("type") == "tool_result"]
+    if is_growing and turns:
+        answered += [block.get("id") for block in turns[-1][1] if block.get("type") == "tool_use"]
     cards, lines = [], []
     for index, (role, content) in enumerate(turns):
         parts = [_describe(block, calls, answered) for block in content]
@@ -36,9 +46,7 @@ def show_conversation(messages: Iterable[Any]) -> None:
             f'<div style="font-size:85%;{MONOSPACE}">[{index}] <b>{escape(role)}</b></div>'
             f"{''.join(_draw(*part) for part in parts)}</div>"
         )
-    empty = say("(메시지 없음)", "(no messages)")
-    style = "max-width:720px;white-space:pre-wrap;overflow-wrap:anywhere"
-    show(f'<div style="{style}">{"".join(cards) or empty}</div>', "\n".join(lines) or empty)
+    return cards, lines
 
 
 def _describe(block: Json, calls: list[Any], answered: list[Any]) -> tuple[str, str, str]:

@@ -1,0 +1,249 @@
+"""Follows the learner's code as it runs. A step keeps only text, so no object lives longer for being recorded."""
+
+import ast
+import dis
+import inspect
+import sys
+import time
+import types
+from dataclasses import dataclass, field
+from types import FrameType
+from typing import Any, Literal
+
+from agentlib.languages import say
+from agentlib.pictures.canvas import shorten
+from agentlib.pictures.references import Box, Inside, Row, link
+from agentlib.settings import in_check
+from agentlib.steps.source import Place, Source, names_in, source_of
+from agentlib.steps.values import as_messages, as_text, class_data, error_text, is_a, look_inside, printable
+from agentlib.watchdog import is_students
+
+MOST_STEPS, MOST_CALLS_DRAWN, MOST_NAMES, MOST_PRINTED = 300, 6, 20, 4000
+# Python 3.12 gives most of these no frame, so none is stepped into.
+COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
+
+Kind = Literal["line", "call", "resume", "return", "yield", "wait", "error", "value", "end", "failed"]
+
+
+@dataclass
+class Step:
+    """`detail` is the value or the error that `kind` speaks of, and `printed` is what is new since the step before."""
+
+    kind: Kind
+    place: Place | None
+    function: str
+    detail: str
+    callers: list[Place]
+    boxes: list[Box]
+    conversations: dict[object, list[Any]]
+    printed: str
+
+
+@dataclass
+class Recording:
+    """`listing` is the code that the run started from, and `ran` has every statement that it reached."""
+
+    listing: list[Place]
+    steps: list[Step] = field(default_factory=list)
+    ran: set[Place] = field(default_factory=set)
+    is_cut: bool = False
+    starts_late: bool = False
+
+
+@dataclass(eq=False)
+class Call:
+    source: Source
+    place: Place | None = None
+    is_raising: bool = False
+    identity: object = field(default_factory=object)
+
+
+class Recorder:
+    """Records between `start` and `stop`. Of the `outer` names, it draws those that are in `shown`."""
+
+    def __init__(self, recording: Recording, outer: dict[str, Any], shown: dict[str, None]) -> None:
+        self.recording, self.outer, self.shown = recording, outer, shown
+        # Where the outermost code is, and the seconds spent on steps.
+        self.place: Place | None = None
+        self.seconds = 0.0
+        self._calls: dict[int, Call] = {}
+        self._read_by_calls: dict[str, dict[str, Any]] = {}
+        self._is_on, self._is_check = False, in_check()
+
+    def start(self) -> None:
+        self._former = sys.gettrace()
+        self._tee = sys.stdout = _Tee(sys.stdout)
+        self._is_on = True
+        sys.settrace(self._entered)
+
+    def stop(self) -> None:
+        if self._is_on:
+            # A debugger, or the watchdog, may have taken over.
+            self.recording.is_cut |= sys.gettrace() != self._entered
+            self._is_on = False
+        if sys.gettrace() in (self._entered, None):
+            sys.settrace(self._former)
+        if sys.stdout is self._tee:
+            sys.stdout = self._tee.stream
+
+    def _cut(self) -> None:
+        self.recording.is_cut, self._is_on = True, False
+        sys.settrace(None)
+
+    def _entered(self, frame: FrameType, event: str, argument: Any) -> Any:
+        # This is called for every function of every library, so it must turn them down quickly.
+        if not is_students(frame):
+            return None
+        code = frame.f_code
+        if not code.co_flags & inspect.CO_NEWLOCALS or code.co_name in COMPREHENSIONS or in_check() != self._is_check:
+            return None
+        return self.trace(frame, event, argument)
+
+    def trace(self, frame: FrameType, event: str, argument: Any) -> Any:
+        if not self._is_on:
+            return None
+        began = time.process_time()
+        try:
+            return self.trace if self.follow(frame, event, argument) else None
+        except Exception:  # Such as no room left on the stack. The run must go on as it would have.
+            self._cut()
+            return None
+        finally:
+            self.seconds += time.process_time() - began
+
+    def follow(self, frame: FrameType, event: str, argument: Any) -> bool:
+        """False if this frame is not one to follow."""
+        call, code = self._calls.get(id(frame)), frame.f_code
+        if event == "call":
+            return self._called(frame)
+        if call is None:
+            return False
+        operation = dis.opname[code.co_code[frame.f_lasti]]
+        if event == "line":
+            call.is_raising = False
+            if code.co_name != "<lambda>" and (place := self.moved(call.source, frame.f_lineno, call.place)):
+                call.place = place
+                self.add("line", frame)
+        elif event == "exception" and is_an_error(argument[1], frame):
+            call.is_raising = True
+            self.add("error", frame, error_text(argument[1]))
+        elif event == "return" and operation in ("YIELD_VALUE", "RESUME") and not call.is_raising:
+            is_waiting = code.co_flags & inspect.CO_COROUTINE
+            self.add("wait" if is_waiting else "yield", frame, "" if is_waiting else as_text(argument))
+        elif event == "return":
+            if operation.startswith("RETURN"):
+                self.add("return", frame, as_text(argument))
+            del self._calls[id(frame)]
+        return True
+
+    def _called(self, frame: FrameType) -> bool:
+        code = frame.f_code
+        source = source_of(code)
+        if source is None:
+            return False
+        # The argument of RESUME is 0 at the start of a function, and something else after a `yield` or an `await`.
+        is_new = dis.opname[code.co_code[frame.f_lasti]] == "RESUME" and not code.co_code[frame.f_lasti + 1] & 3
+        if is_new or id(frame) not in self._calls:
+            self._calls[id(frame)] = Call(source, source.place_at(code.co_firstlineno if is_new else frame.f_lineno))
+        for statement in getattr(source.statement_at(code.co_firstlineno), "body", ()):
+            for name in names_in(statement).keys() & set(code.co_names):
+                self._read_by_calls[name] = frame.f_globals
+        self.before_a_call()
+        self.add("call" if is_new else "resume", frame)
+        return True
+
+    def before_a_call(self) -> None:
+        """For subclasses."""
+
+    def moved(self, source: Source, number: int, former: Place | None) -> Place | None:
+        """The statement that is about to run, or None if Python is still working through the `former` one."""
+        place, node = source.place_at(number), source.statement_at(number)
+        self.recording.ran.add(place)
+        has_body_beside = hasattr(node, "body") and source.whole(node) == place  # type: ignore[arg-type]
+        goes_round = has_body_beside and not isinstance(node, ast.If | ast.With | ast.ClassDef)
+        return place if place != former or goes_round else None
+
+    def add(self, kind: Kind, frame: FrameType | None = None, detail: str = "") -> None:
+        """A step in `frame`, or in the outermost code."""
+        if len(self.recording.steps) >= MOST_STEPS and self._is_on:
+            self._cut()
+            return
+        stack: list[tuple[FrameType, Call]] = []
+        while frame:
+            stack += [(frame, self._calls[id(frame)])] if id(frame) in self._calls else []
+            frame = frame.f_back
+        stack.reverse()
+        *callers, place = [self.place, *(call.place for _, call in stack)]
+        function = _title(stack[-1][0]) if stack else ""
+        boxes, conversations = self._picture(stack, detail if kind in ("return", "yield") else "")
+        step = Step(kind, place, function, detail, list(filter(None, callers)), boxes, conversations, self._tee.take())
+        self.recording.steps.append(step)
+
+    def _picture(self, stack: list[tuple[FrameType, Call]], result: str) -> tuple[list[Box], dict[object, list[Any]]]:
+        outer = {name: space[name] for name, space in sorted(self._read_by_calls.items()) if name in space}
+        outer = outer | {name: self.outer[name] for name in self.shown if name in self.outer}
+        outer = {name: value for name, value in outer.items() if _is_data(value)}
+        scopes = [(Box(say("이름", "names"), 0, identity="outer"), outer)] if outer else []
+        left_out = range(1, len(stack) - MOST_CALLS_DRAWN + 2) if len(stack) > MOST_CALLS_DRAWN else range(0)
+        for depth, (frame, call) in enumerate(stack):
+            if depth not in left_out:
+                box = Box(f"{_title(frame)}()", 0, identity=call.identity, is_marked=depth == len(stack) - 1)
+                scopes.append((box, _locals(frame)))
+            elif depth == left_out[0]:
+                scopes.append((Box(say(f"… 호출 {len(left_out)}개", f"… {len(left_out)} more calls"), 0), {}))
+        conversations: dict[object, list[Any]] = {}
+
+        def inside(value: Any) -> Inside | None:
+            if messages := as_messages(value):
+                conversations[id(value)] = messages
+                count = len(messages)
+                return Inside("list", [], say(f"메시지 {count}개", f"{count} message{'s' * (count > 1)}"))
+            return look_inside(value)
+
+        boxes = link([(box, dict(list(names.items())[:MOST_NAMES])) for box, names in scopes], inside, as_text)
+        for box, names in scopes:
+            box.rows += [Row(f"… +{len(names) - MOST_NAMES}")] if len(names) > MOST_NAMES else []
+        if result and stack:
+            scopes[-1][0].rows.append(Row(shorten(say("돌려주는 값: ", "gives back: ") + result, 36)))
+        return boxes, conversations
+
+
+def is_an_error(error: BaseException, frame: FrameType) -> bool:
+    """Not the way in which Python ends a `for` or an `await`, or closes a generator."""
+    is_asked_for = dis.opname[frame.f_code.co_code[frame.f_lasti]].startswith(("CALL", "PRECALL", "RAISE"))
+    return is_asked_for or not is_a(error, StopIteration | StopAsyncIteration | GeneratorExit)
+
+
+def _title(frame: FrameType) -> str:
+    return frame.f_code.co_qualname.rpartition("<locals>.")[2].replace("<lambda>", "lambda")
+
+
+def _locals(frame: FrameType) -> dict[str, Any]:
+    return {name: value for name, value in frame.f_locals.items() if name.isidentifier() and name != "__class__"}
+
+
+def _is_data(value: Any) -> bool:
+    if is_a(value, type):
+        return bool(class_data(value))
+    return not is_a(value, types.ModuleType | types.FunctionType | types.BuiltinFunctionType)
+
+
+class _Tee:
+    """Stands in for `sys.stdout`, and passes everything on."""
+
+    def __init__(self, stream: Any) -> None:
+        self.stream, self._new, self._room = stream, "", MOST_PRINTED
+
+    def write(self, text: str) -> Any:
+        written = self.stream.write(text)
+        if self._room >= 0 and type(text) is str:
+            self._new += text[: self._room] + ("…" if len(text) > self._room else "")
+            self._room -= len(text)
+        return written
+
+    def take(self) -> str:
+        new, self._new = self._new, ""
+        return printable(new)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.stream, name)
