@@ -256,8 +256,7 @@ def _never_read(written: str, node: ast.AST, function: str) -> str:
 
 
 def _lines_not_run(failure: CheckFailed, known: list[Fact]) -> list[Fact]:
-    """After a crash, the rest of the function is only to be expected."""
-    if not failure.steps or (_is_in_learners_code(failure.error)):
+    if not failure.steps:
         return []
     from agentlib.steps.evidence import never_ran
 

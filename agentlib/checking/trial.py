@@ -74,7 +74,7 @@ class Trial:
             return raised
         except Exception as other:
             error = other
-        self._stop_tape()
+        self._stop_tape(wants_error=True)
         actual = f"{type(error).__name__}: {error}"[:300] if error else say("오류 없음", "no error")
         self.fail(_pick(mistake, error) or mistakes.CRASHED, code, expected.__name__, actual)
 
@@ -82,10 +82,10 @@ class Trial:
         """Fail with a comparison in your own words."""
         raise self._taped(CheckFailed(mistake, [*self._shown, Compared.of(subject, expected, actual)]))
 
-    def _stop_tape(self) -> None:
+    def _stop_tape(self, wants_error: bool = False) -> None:
         """What a diagnosis runs is no part of the example."""
         if self._tape:
-            self._tape.stop()
+            self._tape.stop(wants_error)
 
     def _taped(self, failure: CheckFailed) -> CheckFailed:
         if self._tape and not failure.steps and not isinstance(failure, HiddenTestFailed | NotAttempted):

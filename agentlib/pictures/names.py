@@ -6,13 +6,13 @@ from html import escape
 from typing import Any, NamedTuple
 
 from agentlib.languages import say
-from agentlib.pictures.canvas import BLUE, GREEN, GREY, MONOSPACE, ORANGE, YELLOW, columns, show
+from agentlib.pictures.canvas import BLUE, GREEN, GREY, MONOSPACE, ORANGE, YELLOW, columns, shorten, show
 from agentlib.pictures.references import Box, Row, find_boxes
 
 LINE, LETTER, COLUMN_GAP, BOX_GAP, LANE = 18, 7.3, 36, 12, 4
 # The letters that fit across an output in a narrow window.
 LETTERS_ACROSS = 58
-LETTERS_STACKED = 32
+LETTERS_STACKED = 36
 
 
 @dataclass
@@ -43,8 +43,9 @@ def show_names(**names: Any) -> None:
     show(f"<div>{drawing.opening(text)}{''.join(drawing.shapes)}</svg></div>", text)
 
 
-def side_by_side(boxes: list[Box], letters_across: int = LETTERS_ACROSS) -> Drawing:
-    places = _arrange(boxes, letters_across)
+def side_by_side(boxes: list[Box], letters_across: int = LETTERS_ACROSS, is_steady: bool = False) -> Drawing:
+    """If it `is_steady`, a box goes by its first arrow alone, so that a later one does not move it."""
+    places = _arrange(boxes, letters_across, is_steady)
     width = max(place.x + place.width for place in places.values()) + 22
     height = max(place.y + _height(item, place.letters) for item, place in _items(places)) + 2
     return Drawing(width, height, [*(_box(box, places[box]) for box in boxes), *_arrows(boxes, places)])
@@ -79,6 +80,10 @@ def _wrapped(text: str, letters: int) -> list[str]:
         if lines[-1].strip() and columns(f"{lines[-1]} {word}") > letters:
             lines.append(" ")
         lines[-1] += f" {word}" if lines[-1] else word
+        # A word that is far too long for a line would make its whole column wide.
+        while columns(lines[-1]) > letters + 6:
+            head = shorten(lines[-1], letters + 1)[:-1]
+            lines[-1:] = [head, "  " + lines[-1][len(head) :]]
     return lines
 
 
@@ -95,7 +100,7 @@ def _items(places: dict[Any, Place]) -> Iterator[tuple[Box | None, Place]]:
     return ((key if isinstance(key, Box) else None, place) for key, place in places.items())
 
 
-def _arrange(boxes: list[Box], letters_across: int) -> dict[Any, Place]:
+def _arrange(boxes: list[Box], letters_across: int, is_steady: bool) -> dict[Any, Place]:
     """A place for each box. An arrow that passes a column gets a lane there, keyed by (its row, the column)."""
     numbers = sorted({box.column for box in boxes})
     letters = max(letters_across // max(len(numbers) - 1, 1), 16)
@@ -108,6 +113,7 @@ def _arrange(boxes: list[Box], letters_across: int) -> dict[Any, Place]:
         stack: dict[Any, float] = {}
         for box in (box for box in boxes if box.column == number):
             coming = [levels[row] for _, row, target in arrows if target is box and row in levels]
+            coming = coming[:1] if is_steady else coming
             stack[box] = sum(coming) / len(coming) if coming else 0
         width = LETTER * max(columns(line) for box in stack for _, line in _lines(box, letters)) + 26
         stack |= {(row, number): levels[row] for box, row, target in arrows if box.column < number < target.column}

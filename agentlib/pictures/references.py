@@ -25,6 +25,8 @@ class Row:
     target: "Box | None" = None
     from_class: bool = False
     is_marked: bool = False
+    # Its label and the identity of the object, whether that has a box or is written out.
+    holds: tuple[str, int] | None = None
 
 
 @dataclass(eq=False)
@@ -74,8 +76,9 @@ def link(
     def row(label: str, value: Any, column: int, inline: bool, from_class: bool = False) -> Row:
         has_room = column <= MOST_DEPTH and (len(boxes) < MOST_BOXES or id(value) in boxes)
         inside = inside_of(value) if has_room else None
+        holds = (label, id(value)) if inside else None
         if not inside or (inline and references[id(value)] < 2):
-            return Row(shorten(f"{label}: {as_text(value)}", 64 if inline else 36), from_class=from_class)
+            return Row(shorten(f"{label}: {as_text(value)}", 64 if inline else 36), from_class=from_class, holds=holds)
         if id(value) not in boxes:
             boxes[id(value)] = new = Box(inside.title, column, identity=id(value))
             is_container = issubclass(type(value), list | dict | set)
@@ -85,7 +88,7 @@ def link(
         target = boxes[id(value)]
         target.arrows_in += 1
         target.column = max(target.column, column)
-        return Row(shorten(label, 36), target, from_class)
+        return Row(shorten(label, 36), target, from_class, holds=holds)
 
     for _, names in scopes:
         for value in names.values():
@@ -95,6 +98,7 @@ def link(
     for box in boxes.values():
         # A box stands next to what it points at, so that its arrows are short.
         box.column = max(box.column, min((row.target.column for row in box.rows if row.target), default=0) - 1)
+    insides.clear()
     return [*(scope for scope, _ in scopes), *boxes.values()]
 
 

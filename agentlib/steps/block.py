@@ -66,11 +66,14 @@ class _BlockRecorder(Recorder):
         if event == "line" and self._body.first <= frame.f_lineno <= self._body.last:
             if place := self.moved(self._source, frame.f_lineno, self.place):
                 self._show_what_was_set()
-                self.place = place
-                self.add("line")
+                former, self.place = self.place, place
+                self.add("line", after=None if self._was_raising() else former)
         elif event == "exception" and is_an_error(argument[1], frame):
             self.add("error", detail=error_text(argument[1]))
         return True
+
+    def _was_raising(self) -> bool:
+        return any(step.kind == "error" for step in self.recording.steps[-1:])
 
     def before_a_call(self) -> None:
         if self._is_in_function:

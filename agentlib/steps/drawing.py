@@ -12,7 +12,7 @@ from agentlib.languages import say
 from agentlib.pictures.canvas import MONOSPACE, shorten
 from agentlib.pictures.conversation import draw_messages
 from agentlib.pictures.names import Drawing, side_by_side, stacked
-from agentlib.pictures.references import Box, Row
+from agentlib.steps.changes import bring_out_changes, in_words, names_of
 from agentlib.steps.recording import Recording, Step
 from agentlib.steps.source import Place
 from agentlib.steps.values import printable
@@ -31,8 +31,7 @@ def folded(recording: Recording) -> str:
 def draw(recording: Recording) -> tuple[str, str]:
     """As HTML, and as text."""
     steps = recording.steps
-    for before, step in zip(steps, steps[1:], strict=False):
-        _mark_changes(before, step)
+    bring_out_changes(steps)
     while True:
         html, text = _page(recording, steps)
         size = _stored_size(html + text)
@@ -60,6 +59,7 @@ def _page(recording: Recording, steps: list[Step]) -> tuple[str, str]:
         "code": say("코드", "Code"),
         "printed": say("출력된 내용", "Printed"),
         "changed": say("방금 바뀐 것", "just changed"),
+        "waiting": say("▷ 호출이 끝나기를 기다리는 줄", "▷ waiting for a call to end"),
         "keys": say("← → 키로도 넘깁니다", "the ← → keys work too"),
     }
     data = {"words": words, "code": listing.lines, "pieces": list(pool), "steps": pages}
@@ -114,41 +114,36 @@ def _safe(text: str) -> str:
     return escape(printable(text), quote=False)
 
 
-def _mark_changes(before: Step, step: Step) -> None:
-    def content(row: Row) -> tuple[str, object]:
-        return row.text, row.target and row.target.identity
-
-    former = {box.identity: set(map(content, box.rows)) for box in before.boxes}
-    is_deeper = len(step.callers) >= len(before.callers)
-    for box in step.boxes:
-        # A call that comes back into view, after a deep recursion, is not new.
-        if box.identity in former or box.column or is_deeper or box.identity == "outer":
-            for row in box.rows:
-                row.is_marked = content(row) not in former.get(box.identity, ())
-
-
 def _step(step: Step, before: Step | None, listing: _Listing, pool: _Pool) -> dict[str, Any]:
     def picture(drawing: Drawing) -> list[Any]:
-        label = "; ".join(_changes(step)) or say("바뀐 것 없음", "Nothing has changed")
+        label = "; ".join(in_words(step)) or say("바뀐 것 없음", "Nothing has changed")
         return [round(drawing.width), pool.numbers(drawing.opening(label), *drawing.shapes, "</svg>")]
 
     return {
-        "says": _caption(step),
+        "says": _verdict(step) + _caption(step),
         "kind": step.kind,
         "at": listing.rows(step.place),
         "from": listing.rows(*step.callers),
-        "wide": picture(side_by_side(step.boxes, 44)) if step.boxes else [0, []],
+        "wide": picture(side_by_side(step.boxes, 44, is_steady=True)) if step.boxes else [0, []],
         "narrow": picture(stacked(step.boxes)) if step.boxes else [0, []],
         "talk": pool.numbers(*_conversations(step, before)),
         "printed": _safe(step.printed),
     }
 
 
+def _verdict(step: Step) -> str:
+    if step.condition is None:
+        return ""
+    if step.condition:
+        return say("조건이 <b>참</b>이었습니다. ", "The condition was <b>true</b>. ")
+    return say("조건이 <b>거짓</b>이었습니다. ", "The condition was <b>false</b>. ")
+
+
 def _caption(step: Step) -> str:
     name, detail = (f"<code>{_safe(text)}</code>" for text in (f"{step.function}()", step.detail))
     if step.kind == "return" and step.function.endswith(".__init__") and step.detail == "None":
         return say(
-            f"{name} 호출이 끝났습니다. 인스턴스가 준비되었습니다.", f"{name} is done, and the instance is ready."
+            f"{name} 호출이 끝납니다.", f"{name} ends."
         )
     return {
         "line": say("이제 ▶ 표시된 줄을 실행할 차례입니다.", "The line marked ▶ runs next."),
@@ -164,11 +159,6 @@ def _caption(step: Step) -> str:
     }[step.kind]
 
 
-def _names_of(box: Box, boxes: list[Box]) -> str:
-    labels = (row.text for other in boxes for row in other.rows if row.target is box)
-    return ", ".join(dict.fromkeys(labels))
-
-
 def _conversations(step: Step, before: Step | None) -> list[str]:
     pieces = []
     for box in step.boxes:
@@ -176,22 +166,13 @@ def _conversations(step: Step, before: Step | None) -> list[str]:
             former = before.conversations.get(box.identity, []) if before else messages
             cards, _ = draw_messages(messages, is_growing=True)
             first = max(len(cards) - MOST_MESSAGES_DRAWN, 0)
-            pieces += [f'<div class="title"><code>{_safe(_names_of(box, step.boxes))}</code></div><div class="cards">']
+            pieces += [f'<div class="title"><code>{_safe(names_of(box, step))}</code></div><div class="cards">']
             pieces += [say(f"… 앞의 메시지 {first}개", f"… {first} earlier")] if first else []
             for index, card in list(enumerate(cards))[first:]:
                 is_new = messages[index : index + 1] != former[index : index + 1]
                 pieces += ['<div class="new">' if is_new else "<div>", card, "</div>"]
             pieces.append("</div>")
     return pieces
-
-
-def _changes(step: Step) -> list[str]:
-    changes = []
-    for box in step.boxes:
-        owner = f"{_names_of(box, step.boxes)} → " if box.column else ""
-        rows = [row.text + (f" → {row.target.title}" if row.target else "") for row in box.rows if row.is_marked]
-        changes += [owner + ", ".join(rows)] if rows else []
-    return [shorten(change, 120) for change in changes[:4]]
 
 
 def _as_list(steps: list[Step]) -> tuple[str, list[str]]:
@@ -202,7 +183,9 @@ def _as_list(steps: list[Step]) -> tuple[str, list[str]]:
         what = f"<code>{_safe(line)}</code>" if line else _caption(step)
         # What a step shows as changed is the work of the line before it.
         later = steps[number] if number < len(steps) else None
-        effects = _changes(later) if later else []
+        arguments = ", ".join(row.text for box in step.boxes if box.is_marked for row in box.rows)
+        effects = [shorten(arguments, 120)] if step.kind == "call" and arguments else []
+        effects += in_words(later) if later and later.kind != "call" else []
         if later and later.printed:
             effects.append(say("출력: ", "printed: ") + shorten(later.printed.strip(), 120))
         effect = "".join(f'<div><span style="{_EFFECT}">{_safe(change)}</span></div>' for change in effects)

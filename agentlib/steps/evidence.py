@@ -17,12 +17,18 @@ def functions_called(recording: Recording) -> list[tuple[Source, ast.FunctionDef
 
 
 def never_ran(recording: Recording) -> list[Place]:
-    """In the functions that were called. Nothing, unless the whole run was seen."""
-    if recording.is_cut or recording.starts_late:
+    """In the functions that were called. Nothing, unless the whole run was seen.
+
+    It is no news that an exception skipped the lines after it, or that a `raise` kept quiet when none was wanted.
+    """
+    if recording.is_cut or recording.starts_late or _ended_in_an_exception(recording):
         return []
-    return [
-        place for source, function in functions_called(recording) for place in _missed(function, source, recording.ran)
-    ]
+    missed = [x for source, function in functions_called(recording) for x in _missed(function, source, recording.ran)]
+    return [place for place in missed if recording.wants_error or not place.lines[0].lstrip().startswith("raise")]
+
+
+def _ended_in_an_exception(recording: Recording) -> bool:
+    return any(step.kind == "error" for step in [step for step in recording.steps if step.function][-1:])
 
 
 def _missed(node: ast.AST, source: Source, ran: set[Place]) -> Iterator[Place]:

@@ -30,12 +30,14 @@
       <div class="panes"><div class="left"><div class="listing" tabindex="0" role="group" aria-label="${words.code}">${code.map(line).join("")}</div>
       <div class="talk"></div><div class="out"><div class="title">${words.printed}</div><div class="printed"></div></div></div>
       <div class="state"></div></div>
-      <div class="legend"><span class="new">${words.changed}</span> · ${words.keys}</div>`;
+      <div class="legend"><span class="new">${words.changed}</span> <span>${words.waiting}</span> <span class="keys">${words.keys}</span></div>`;
     const part = name => player.querySelector("." + name), joined = numbers => numbers.map(n => pieces[n]).join("");
     const [back, next] = player.querySelectorAll("button"), slider = player.querySelector("input");
     const listing = part("listing"), panes = part("panes"), rows = [...listing.children];
     const widest = layout => Math.max(...steps.map(step => step[layout][0]));
-    const codeWidth = Math.min(480, 40 + 7.6 * Math.max(...rows.map(row => row.textContent.length + 8)));
+    // Room for most lines. The longest few may wrap.
+    const lengths = code.map(text => text?.length ?? 0).sort((a, b) => a - b);
+    const codeWidth = Math.max(280, Math.min(520, 30 + 7.6 * lengths[Math.floor(0.8 * (lengths.length - 1))]));
     let at = 0, layout = "wide", width = 0;
     player.tabIndex = -1;
     part("out").hidden = !steps.some(step => step.printed);
@@ -83,11 +85,15 @@
     new ResizeObserver(() => {
       if (!panes.clientWidth || panes.clientWidth === width) return;
       width = panes.clientWidth;
-      const isBeside = width >= 600, room = isBeside ? width - codeWidth - 14 : width;
-      layout = room >= 0.9 * widest("wide") ? "wide" : "narrow";
+      const fits = room => room >= 0.92 * widest("wide");
+      // Arrows read best from left to right, so short code makes way by standing above them.
+      const makesWay = !fits(width - codeWidth - 14) && fits(width) && code.length <= 14 && !steps.some(step => step.talk.length);
+      const isBeside = width >= 600 && !makesWay, room = isBeside ? width - codeWidth - 14 : width;
+      layout = fits(room) ? "wide" : "narrow";
       const stateWidth = Math.min(widest(layout), Math.max(room, 300));
       panes.style.gridTemplateColumns = isBeside ? `minmax(0,1fr) ${stateWidth}px` : "minmax(0,1fr)";
       panes.classList.toggle("stacked", !isBeside);
+      panes.classList.toggle("phone", width < 600);
       panes.style.minHeight = "";
       requestAnimationFrame(draw);
     }).observe(player);

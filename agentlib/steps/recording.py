@@ -11,11 +11,10 @@ from types import FrameType
 from typing import Any, Literal
 
 from agentlib.languages import say
-from agentlib.pictures.canvas import shorten
 from agentlib.pictures.references import Box, Inside, Row, link
 from agentlib.settings import in_check
 from agentlib.steps.source import Place, Source, names_in, source_of
-from agentlib.steps.values import as_messages, as_text, class_data, error_text, is_a, look_inside, printable
+from agentlib.steps.values import Brief, as_messages, as_text, brief_of, class_data, error_text, is_a, look_inside, printable
 from agentlib.watchdog import is_students
 
 MOST_STEPS, MOST_CALLS_DRAWN, MOST_NAMES, MOST_PRINTED = 300, 6, 20, 4000
@@ -34,9 +33,13 @@ class Step:
     function: str
     detail: str
     callers: list[Place]
-    boxes: list[Box]
-    conversations: dict[object, list[Any]]
     printed: str
+    boxes: list[Box] = field(default_factory=list)
+    # Both by the identity of a box.
+    conversations: dict[object, list[Any]] = field(default_factory=dict)
+    briefs: dict[object, Brief] = field(default_factory=dict)
+    # Whether the condition of the `if` or `while` that came just before was true.
+    condition: bool | None = None
 
 
 @dataclass
@@ -48,6 +51,7 @@ class Recording:
     ran: set[Place] = field(default_factory=set)
     is_cut: bool = False
     starts_late: bool = False
+    wants_error: bool = False
 
 
 @dataclass(eq=False)
@@ -120,10 +124,10 @@ class Recorder:
             return False
         operation = dis.opname[code.co_code[frame.f_lasti]]
         if event == "line":
-            call.is_raising = False
+            was_raising, call.is_raising = call.is_raising, False
             if code.co_name != "<lambda>" and (place := self.moved(call.source, frame.f_lineno, call.place)):
-                call.place = place
-                self.add("line", frame)
+                former, call.place = call.place, place
+                self.add("line", frame, after=None if was_raising else former)
         elif event == "exception" and is_an_error(argument[1], frame):
             call.is_raising = True
             self.add("error", frame, error_text(argument[1]))
@@ -132,7 +136,7 @@ class Recorder:
             self.add("wait" if is_waiting else "yield", frame, "" if is_waiting else as_text(argument))
         elif event == "return":
             if operation.startswith("RETURN"):
-                self.add("return", frame, as_text(argument))
+                self.add("return", frame, as_text(argument), after=call.place)
             del self._calls[id(frame)]
         return True
 
@@ -146,8 +150,7 @@ class Recorder:
         if is_new or id(frame) not in self._calls:
             self._calls[id(frame)] = Call(source, source.place_at(code.co_firstlineno if is_new else frame.f_lineno))
         for statement in getattr(source.statement_at(code.co_firstlineno), "body", ()):
-            for name in names_in(statement).keys() & set(code.co_names):
-                self._read_by_calls[name] = frame.f_globals
+            self._read_by_calls |= {name: frame.f_globals for name in names_in(statement) if name in code.co_names and name not in code.co_varnames}
         self.before_a_call()
         self.add("call" if is_new else "resume", frame)
         return True
@@ -163,8 +166,8 @@ class Recorder:
         goes_round = has_body_beside and not isinstance(node, ast.If | ast.With | ast.ClassDef)
         return place if place != former or goes_round else None
 
-    def add(self, kind: Kind, frame: FrameType | None = None, detail: str = "") -> None:
-        """A step in `frame`, or in the outermost code."""
+    def add(self, kind: Kind, frame: FrameType | None = None, detail: str = "", after: Place | None = None) -> None:
+        """A step in `frame`, or in the outermost code. It comes `after` that statement of the same code."""
         if len(self.recording.steps) >= MOST_STEPS and self._is_on:
             self._cut()
             return
@@ -175,13 +178,14 @@ class Recorder:
         stack.reverse()
         *callers, place = [self.place, *(call.place for _, call in stack)]
         function = _title(stack[-1][0]) if stack else ""
-        boxes, conversations = self._picture(stack, detail if kind in ("return", "yield") else "")
-        step = Step(kind, place, function, detail, list(filter(None, callers)), boxes, conversations, self._tee.take())
+        step = Step(kind, place, function, detail, list(filter(None, callers)), self._tee.take())
+        step.condition = _outcome(after, place if kind == "line" else None) if after else None
+        self._picture(step, stack)
         self.recording.steps.append(step)
 
-    def _picture(self, stack: list[tuple[FrameType, Call]], result: str) -> tuple[list[Box], dict[object, list[Any]]]:
-        outer = {name: space[name] for name, space in sorted(self._read_by_calls.items()) if name in space}
-        outer = outer | {name: self.outer[name] for name in self.shown if name in self.outer}
+    def _picture(self, step: Step, stack: list[tuple[FrameType, Call]]) -> None:
+        outer = {name: self.outer[name] for name in self.shown if name in self.outer}
+        outer = outer | {x: space[x] for x, space in self._read_by_calls.items() if x in space and x not in outer}
         outer = {name: value for name, value in outer.items() if _is_data(value)}
         scopes = [(Box(say("이름", "names"), 0, identity="outer"), outer)] if outer else []
         left_out = range(1, len(stack) - MOST_CALLS_DRAWN + 2) if len(stack) > MOST_CALLS_DRAWN else range(0)
@@ -191,21 +195,32 @@ class Recorder:
                 scopes.append((box, _locals(frame)))
             elif depth == left_out[0]:
                 scopes.append((Box(say(f"… 호출 {len(left_out)}개", f"… {len(left_out)} more calls"), 0), {}))
-        conversations: dict[object, list[Any]] = {}
+        opened: dict[object, Any] = {}
 
         def inside(value: Any) -> Inside | None:
             if messages := as_messages(value):
-                conversations[id(value)] = messages
+                step.conversations[id(value)] = messages
                 count = len(messages)
                 return Inside("list", [], say(f"메시지 {count}개", f"{count} message{'s' * (count > 1)}"))
+            opened[id(value)] = value
             return look_inside(value)
 
-        boxes = link([(box, dict(list(names.items())[:MOST_NAMES])) for box, names in scopes], inside, as_text)
+        step.boxes = link([(box, dict(list(names.items())[:MOST_NAMES])) for box, names in scopes], inside, as_text)
         for box, names in scopes:
             box.rows += [Row(f"… +{len(names) - MOST_NAMES}")] if len(names) > MOST_NAMES else []
-        if result and stack:
-            scopes[-1][0].rows.append(Row(shorten(say("돌려주는 값: ", "gives back: ") + result, 36)))
-        return boxes, conversations
+        for box in step.boxes:
+            if box.identity in opened and (brief := brief_of(opened[box.identity])):
+                step.briefs[box.identity] = brief
+        # `link` leaves closures that refer to each other. They must not keep the learner's objects alive.
+        opened.clear()
+
+
+def _outcome(test: Place, then: Place | None) -> bool | None:
+    node = test.source.statement_at(test.first)
+    if not isinstance(node, ast.If | ast.While) or isinstance(node.test, ast.Constant):
+        return None
+    body = Place(test.source, node.body[0].lineno, node.body[-1].end_lineno or 0)
+    return None if body.first <= test.last else then is not None and body.holds(then)
 
 
 def is_an_error(error: BaseException, frame: FrameType) -> bool:

@@ -29,7 +29,7 @@ class Tape:
         self._names, self._allowance = names, allowance
         self._shown: dict[str, None] = {}
         self._lines: list[_LineRecorder] = []
-        self._is_stopped = self._is_running = False
+        self._is_stopped = self._is_running = self._wants_error = False
 
     def record(self, code: str, evaluate: Callable[[], Any], has_value: bool) -> Any:
         if self._is_stopped or self._is_running:
@@ -57,7 +57,8 @@ class Tape:
                 line.finish()
             self._allowance.seconds -= line.seconds
 
-    def stop(self) -> None:
+    def stop(self, wants_error: bool = False) -> None:
+        self._wants_error |= wants_error
         if self._lines and not self._is_stopped:
             self._lines[-1].finish(is_last=True)
         self._is_stopped = True
@@ -79,7 +80,7 @@ class Tape:
                 break
             joined.steps[:0] = line.recording.steps
             joined.listing[:0] = line.recording.listing
-        joined.is_cut = cut is not None
+        joined.is_cut, joined.wants_error = cut is not None, self._wants_error
         joined.starts_late |= any(line.recording.is_cut for line in self._lines if line is not cut)
         return joined
 

@@ -10,12 +10,13 @@ import types
 from collections import deque
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from agentlib.languages import say
+from agentlib.pictures.canvas import shorten
 from agentlib.pictures.references import MOST_ROWS, Inside, first_members, with_the_classes
 
-MOST_LETTERS, MOST_FIELDS, MOST_MESSAGES = 70, 200, 100
+MOST_LETTERS, MOST_FIELDS, MOST_MESSAGES = 80, 200, 100
 BRACKETS: dict[Any, str] = {list: "[]", tuple: "()", set: "{}", frozenset: "{}", deque: "[]"}
 # Their `repr` shows no other object.
 PLAIN_MODULES = ("decimal", "fractions", "pathlib", "pathlib._local", "re", "uuid")
@@ -85,7 +86,7 @@ def _telling_fields(value: Any) -> dict[str, Any] | None:
     fields = _fields(value)
     if fields and _module(type(value)).startswith("anthropic."):
         return {
-            name: fields[name] for name in ("stop_reason", "content", "text", "name", "input") if name in fields
+            name: fields[name] for name in ("stop_reason", "content", "text", "thinking", "name", "input") if name in fields
         } or fields
     return fields
 
@@ -125,6 +126,9 @@ def _pieces(value: Any, room: int, around: tuple[int, ...]) -> Iterator[str]:
             opening, closing = "set(", ")"
         closing = ",)" if container is tuple and size == 1 else closing
         entries = (("", item) for item in container.__iter__(value))
+    elif len(around) > 2 and _module(kind).startswith("anthropic.") and type(_attributes(value).get("type")) is str:
+        yield f"<{_attributes(value)['type']}>"  # A block, within its reply.
+        return
     elif (fields := _telling_fields(value)) is not None:
         opening, closing = f"{_name(kind)}(", ")"
         entries = ((f"{name}=", item) for name, item in fields.items())
@@ -214,6 +218,22 @@ def look_inside(value: Any) -> Inside | None:
     return first_members(_name(kind), members, len(members))
 
 
+class Brief(NamedTuple):
+    """An object on one line. It `is_lossy` if that leaves out data of the learner's."""
+
+    text: str
+    is_lossy: bool = False
+
+
+def brief_of(value: Any) -> Brief | None:
+    """None for the learner's classes and their instances, which always get a box."""
+    if is_a(value, type) or _module(type(value)) == "__main__":
+        return None
+    text = as_text(value)
+    first = next(list.__iter__(value), None) if is_a(value, list) else value
+    return Brief(text, text.endswith("…") and not _module(type(first)).startswith("anthropic."))
+
+
 def as_messages(value: Any) -> list[Any] | None:
     """A copy in plain data, if it is a list of messages."""
     if type(value) is not list or not 0 < len(value) <= MOST_MESSAGES:
@@ -228,7 +248,7 @@ def as_messages(value: Any) -> list[Any] | None:
 def _plain(value: Any, room: list[int], depth: int) -> Any:
     room[0] -= 1
     if type(value) is str:
-        return printable(value[:300]) + ("…" if len(value) > 300 else "")
+        return shorten(printable(value[:200]), 130)
     if value is None or type(value) is bool or type(value) is float or (type(value) is int and abs(value) < 1e18):
         return value
     if room[0] > 0 and depth:
