@@ -3,6 +3,8 @@
 Text inherits the page's colour and fills are translucent, so one picture suits light and dark themes.
 """
 
+import functools
+import itertools
 import os
 import sys
 import unicodedata
@@ -42,6 +44,7 @@ def box(colour: str) -> str:
     return f"border:1px solid {colour};background:{colour}1f;border-radius:6px;padding:5px 10px"
 
 
+@functools.lru_cache(maxsize=4096)
 def columns(text: str) -> int:
     """How wide `text` is in a monospace font, where Hangul takes two columns."""
     if text.isascii():
@@ -52,7 +55,7 @@ def columns(text: str) -> int:
 def shorten(text: str, width: int) -> str:
     if columns(text[: width + 1]) <= width:
         return text
-    text = text[:width]
-    while columns(text) >= width:
-        text = text[:-1]
-    return text + "…"
+    if text[:width].isascii():
+        return text[: width - 1] + "…"
+    used = itertools.accumulate(map(columns, text[:width]))
+    return text[: sum(1 for so_far in used if so_far < width)] + "…"

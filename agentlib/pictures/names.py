@@ -1,5 +1,6 @@
 """Boxes and arrows: which names and objects point at which list."""
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
@@ -74,6 +75,7 @@ def _title(box: Box) -> str:
     return box.title + (shared if box.arrows_in > 1 else "")
 
 
+@functools.lru_cache(maxsize=4096)
 def _wrapped(text: str, letters: int) -> list[str]:
     lines = [""]
     for word in text.split(" "):

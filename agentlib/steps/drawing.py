@@ -45,13 +45,18 @@ def _stored_size(text: str) -> int:
 
 
 def _page(recording: Recording, steps: list[Step]) -> tuple[str, str]:
+    listing, pool, pages = _Listing(recording.listing, steps), _Pool(), list[dict[str, Any]]()
+    for before, step in zip([None, *steps], steps, strict=False):
+        pages.append(_step(step, before, listing, pool))
+        pool.size += _stored_size(json.dumps(pages[-1]))
+        if pool.size > 0.8 * MOST_BYTES:
+            break
+    steps = steps[: len(pages)]
     notes = [say("앞부분은 길어서 뺐습니다.", "The start is left out, for length.")] if recording.starts_late else []
     is_cut = recording.is_cut or len(steps) < len(recording.steps)
     if is_cut:
         ko = f"실행이 길어서 처음 {len(steps)}단계만 그렸습니다. 코드는 그 뒤로도 계속 실행되었습니다."
         notes.append(say(ko, f"This run is long, so only its first {len(steps)} steps are drawn. The code ran on."))
-    listing, pool = _Listing(recording.listing, steps), _Pool()
-    pages = [_step(step, before, listing, pool) for before, step in zip([None, *steps], steps, strict=False)]
     words = {
         "back": say("◀ 이전", "◀ Back"),
         "next": say("다음 ▶", "Next ▶"),
@@ -81,7 +86,10 @@ def _asset(name: str) -> str:
 class _Pool(dict[str, int]):
     """Most of a picture is as it was a step before, so each piece is stored once."""
 
+    size = 0
+
     def numbers(self, *pieces: str) -> list[int]:
+        self.size += sum(_stored_size(json.dumps(piece, ensure_ascii=False)) for piece in pieces if piece not in self)
         return [self.setdefault(piece, len(self)) for piece in pieces]
 
 
@@ -142,9 +150,7 @@ def _verdict(step: Step) -> str:
 def _caption(step: Step) -> str:
     name, detail = (f"<code>{_safe(text)}</code>" for text in (f"{step.function}()", step.detail))
     if step.kind == "return" and step.function.endswith(".__init__") and step.detail == "None":
-        return say(
-            f"{name} 호출이 끝납니다.", f"{name} ends."
-        )
+        return say(f"{name} 호출이 끝납니다.", f"{name} ends.")
     return {
         "line": say("이제 ▶ 표시된 줄을 실행할 차례입니다.", "The line marked ▶ runs next."),
         "call": say(f"{name} 호출이 시작됩니다.", f"A call to {name} begins."),

@@ -14,10 +14,22 @@ from agentlib.languages import say
 from agentlib.pictures.references import Box, Inside, Row, link
 from agentlib.settings import in_check
 from agentlib.steps.source import Place, Source, names_in, source_of
-from agentlib.steps.values import Brief, as_messages, as_text, brief_of, class_data, error_text, is_a, look_inside, printable
+from agentlib.steps.values import (
+    Brief,
+    as_messages,
+    as_text,
+    brief_of,
+    class_data,
+    error_text,
+    is_a,
+    look_inside,
+    printable,
+)
 from agentlib.watchdog import is_students
 
 MOST_STEPS, MOST_CALLS_DRAWN, MOST_NAMES, MOST_PRINTED = 300, 6, 20, 4000
+# Of processor time, spent on steps. Only very large values use it up first.
+MOST_SECONDS = 4
 # Python 3.12 gives most of these no frame, so none is stepped into.
 COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
 
@@ -150,7 +162,11 @@ class Recorder:
         if is_new or id(frame) not in self._calls:
             self._calls[id(frame)] = Call(source, source.place_at(code.co_firstlineno if is_new else frame.f_lineno))
         for statement in getattr(source.statement_at(code.co_firstlineno), "body", ()):
-            self._read_by_calls |= {name: frame.f_globals for name in names_in(statement) if name in code.co_names and name not in code.co_varnames}
+            self._read_by_calls |= {
+                name: frame.f_globals
+                for name in names_in(statement)
+                if name in code.co_names and name not in code.co_varnames
+            }
         self.before_a_call()
         self.add("call" if is_new else "resume", frame)
         return True
@@ -168,7 +184,7 @@ class Recorder:
 
     def add(self, kind: Kind, frame: FrameType | None = None, detail: str = "", after: Place | None = None) -> None:
         """A step in `frame`, or in the outermost code. It comes `after` that statement of the same code."""
-        if len(self.recording.steps) >= MOST_STEPS and self._is_on:
+        if self._is_on and (len(self.recording.steps) >= MOST_STEPS or self.seconds > MOST_SECONDS):
             self._cut()
             return
         stack: list[tuple[FrameType, Call]] = []

@@ -3,7 +3,6 @@
 import copy
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 from agentlib.steps.recording import MOST_STEPS, Kind, Recorder, Recording
@@ -14,9 +13,9 @@ from agentlib.steps.values import as_text, error_text
 MOST_SECONDS = 2.0
 
 
-@dataclass
 class Allowance:
-    seconds: float = MOST_SECONDS
+    def __init__(self) -> None:
+        self.seconds = MOST_SECONDS
 
     def new_tape(self, names: dict[str, Any]) -> "Tape":
         return Tape(names, self)

@@ -86,7 +86,9 @@ def _telling_fields(value: Any) -> dict[str, Any] | None:
     fields = _fields(value)
     if fields and _module(type(value)).startswith("anthropic."):
         return {
-            name: fields[name] for name in ("stop_reason", "content", "text", "thinking", "name", "input") if name in fields
+            name: fields[name]
+            for name in ("stop_reason", "content", "text", "thinking", "name", "input")
+            if name in fields
         } or fields
     return fields
 
