@@ -1,6 +1,7 @@
 """Ends an endless loop. It uses a thread, because Windows has no alarm signal."""
 
 import ctypes
+import opcode
 import sys
 import threading
 import time
@@ -43,7 +44,9 @@ class EndlessLoop(BaseException):
 
 
 def _raise_again(frame: FrameType, event: str, argument: Any) -> Any:
-    if event == "line":
+    # Raising as a `with` begins to tidy up would skip its `__exit__`.
+    next_operations = frame.f_code.co_code[frame.f_lasti : frame.f_lasti + 4 : 2]
+    if event == "line" and opcode.opmap["WITH_EXCEPT_START"] not in next_operations:
         raise EndlessLoop
     return _raise_again
 

@@ -132,7 +132,7 @@ def test_a_block_inside_a_function_or_inside_another_is_drawn_once(drawn):
 
 
 def test_drawing_runs_none_of_the_learners_code_and_keeps_no_object_alive(drawn):
-    hooks = "repr str iter len eq getattribute getattr getitem bool".split()
+    hooks = ["repr", "str", "iter", "len", "eq", "getattribute", "getattr", "getitem", "bool"]
     methods = "".join(f"    def __{hook}__(self, *rest): ran.append('{hook}')\n" for hook in hooks)
     before = f"import ast, gc\nran = []\nclass Meta(type):\n    __hash__ = type.__hash__\n{methods}"
     for base in ["object", "list", "dict", "str", "int", "float", "tuple", "set", "Exception", "ast.Name"]:

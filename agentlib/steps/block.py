@@ -2,6 +2,7 @@
 
 import ast
 import sys
+import traceback
 from types import FrameType
 from typing import Any, ClassVar
 
@@ -20,8 +21,11 @@ class Block:
 
     def __enter__(self) -> None:
         frame = sys._getframe(1)
-        if Block.running:
+        if Block.running and Block.running._surrounds(frame):
             return
+        if Block.running:  # An interrupt came just as it was to end.
+            Block.running._recorder.stop()
+            Block.running = None
         source = source_of(frame.f_code)
         statement = source and source.statement_at(frame.f_lineno)
         if not (source and isinstance(statement, ast.With)):
@@ -33,6 +37,10 @@ class Block:
         Block.running, self._recorder = self, _BlockRecorder(frame, source, statement)
         self._former_trace, frame.f_trace = frame.f_trace, self._recorder.trace
         self._recorder.start()
+
+    def _surrounds(self, frame: FrameType) -> bool:
+        in_progress = (outer for outer, _ in traceback.walk_stack(frame))
+        return self._recorder.is_tracing() or self._recorder.frame in in_progress
 
     def __exit__(self, kind: Any, error: BaseException | None, trace: Any) -> None:
         if Block.running is not self:
