@@ -45,7 +45,7 @@ def doubles(double, cases=(1, 2)):
     for number in cases:
         trial = Trial(double=double)
         trial.run(f"n = {number}")
-        trial.expect("double(n)", 2 * number, lambda got: trial.value("double(77)") and WRONG)
+        trial.expect("double(n)", 2 * number, lambda got, trial=trial: trial.value("double(77)") and WRONG)
 
 
 def failure_of(checker, source, name, **hidden):

@@ -18,6 +18,7 @@ class Block:
     """A block inside another is drawn as part of that one."""
 
     running: ClassVar["Block | None"] = None
+    _recorder: "_BlockRecorder"
 
     def __enter__(self) -> None:
         frame = sys._getframe(1)

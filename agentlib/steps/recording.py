@@ -30,8 +30,8 @@ from agentlib.watchdog import is_students
 MOST_STEPS, MOST_CALLS_DRAWN, MOST_NAMES, MOST_PRINTED = 300, 6, 20, 4000
 # Of processor time, spent on steps. Only very large values use it up first.
 MOST_SECONDS = 4
-# Python 3.12 gives most of these no frame, so none is stepped into.
-COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")
+# Functions that Python makes by itself, and not in every version.
+UNWRITTEN = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>", "__annotate__")
 
 Kind = Literal["line", "call", "resume", "return", "yield", "wait", "error", "value", "end", "failed"]
 
@@ -114,7 +114,7 @@ class Recorder:
         if not is_students(frame):
             return None
         code = frame.f_code
-        if not code.co_flags & inspect.CO_NEWLOCALS or code.co_name in COMPREHENSIONS or in_check() != self._is_check:
+        if not code.co_flags & inspect.CO_NEWLOCALS or code.co_name in UNWRITTEN or in_check() != self._is_check:
             return None
         return self.trace(frame, event, argument)
 

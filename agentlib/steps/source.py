@@ -47,9 +47,10 @@ class Source:
         whole = self.whole(node)
         if isinstance(node, ast.Match):
             return whole._replace(last=node.subject.end_lineno or node.lineno)
-        if not hasattr(node, "body"):
+        body = getattr(node, "body", None)
+        if not body:
             return whole
-        last = max(self.whole(node.body[0]).first - 1, node.lineno)
+        last = max(self.whole(body[0]).first - 1, node.lineno)
         while last > node.lineno and self.lines[last - 1].strip()[:1] in ("", "#"):
             last -= 1
         return whole._replace(last=last)

@@ -152,7 +152,8 @@ def _single(value: Any, room: int) -> str | None:
     if issubclass(kind, str):
         return repr(str.__getitem__(value, slice(room)))
     if issubclass(kind, PLAIN_TYPES):
-        return next(base for base in PLAIN_TYPES if issubclass(kind, base)).__repr__(value)
+        plain: Any = next(base for base in PLAIN_TYPES if issubclass(kind, base))
+        return plain.__repr__(value)
     if issubclass(kind, int):
         return int.__repr__(value) if int.bit_length(value) < 2000 else say("<아주 큰 int>", "<a huge int>")
     if issubclass(kind, bytes):
