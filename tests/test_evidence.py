@@ -93,6 +93,19 @@ def test_a_crash_and_an_endless_run_have_steps_too(attended, monkeypatch, body, 
     assert (failure.steps.steps[-1].kind, failure.steps.is_cut, list(failure.facts)) == (last, is_cut, [])
 
 
+def test_a_trial_that_judges_anothers_result_has_its_steps_and_an_unrelated_one_has_none(attended):
+    def judge(f, is_related):
+        first = Trial(f=f)
+        first.run("made = f()")
+        Trial(made=first.names["made"] if is_related else [2]).expect("made", [1], WRONG)
+
+    related, unrelated = (
+        failure_of(check("", "")(lambda f, flag=flag: judge(f, flag)), "def f():\n    return [2]", "f")
+        for flag in (True, False)
+    )
+    assert related.steps.listing[0].lines == ["made = f()"] and unrelated.steps is None
+
+
 def test_an_awaited_example_is_followed_in_its_thread(attended):
     awaited = check("", "")(lambda f: Trial(f=f).expect("await f()", 1, WRONG))
     failure = failure_of(awaited, "async def f():\n    return 2", "f")

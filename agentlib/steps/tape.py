@@ -7,7 +7,7 @@ from typing import Any
 
 from agentlib.steps.recording import MOST_STEPS, Kind, Recorder, Recording
 from agentlib.steps.source import Place, Source, names_in
-from agentlib.steps.values import as_text, error_text
+from agentlib.steps.values import as_text, error_text, look_inside
 
 # Of processor time, for all the examples of one check.
 MOST_SECONDS = 2.0
@@ -16,6 +16,8 @@ MOST_SECONDS = 2.0
 class Allowance:
     def __init__(self) -> None:
         self.seconds = MOST_SECONDS
+        # The last tape on which the learner's code ran.
+        self.latest: Tape | None = None
 
     def new_tape(self, names: dict[str, Any]) -> "Tape":
         return Tape(names, self)
@@ -54,6 +56,7 @@ class Tape:
             self._shown |= dict.fromkeys(line.names)
             if line.recording.steps:
                 line.finish()
+                self._allowance.latest = self
             self._allowance.seconds -= line.seconds
 
     def stop(self, wants_error: bool = False) -> None:
@@ -62,12 +65,19 @@ class Tape:
             self._lines[-1].finish(is_last=True)
         self._is_stopped = True
 
+    def _made(self, names: dict[str, Any]) -> bool:
+        """Whether another trial, with these names, looks into a result of this one."""
+        last = [line for line in self._lines if line.has_called][-1:]
+        results = [self._names.get(name) for line in last for name, is_read in line.names.items() if not is_read]
+        return any(result is value and look_inside(value) for result in results for value in names.values())
+
     def recording(self, shown: list[str]) -> Recording | None:
         """The `shown` lines, and from the last that ran the learner's code. None if none did."""
         self.stop()
         active = [line for line in self._lines if line.has_called]
         if not active:
-            return None
+            maker = self._allowance.latest
+            return maker.recording([]) if maker and maker is not self and maker._made(self._names) else None
         lines = [line for line in self._lines if line.code in shown or line in (active[-1], self._lines[-1])]
         joined = Recording([], ran={place for line in self._lines for place in line.recording.ran})
         cut = next((line for line in lines[lines.index(active[-1]) :] if line.recording.is_cut), None)
