@@ -3,9 +3,11 @@ import re
 import sys
 import textwrap
 from html import unescape
+from types import SimpleNamespace
 
 import pytest
 from cells_in_process import run_as_cell
+from IPython.core.events import EventManager, available_events
 from support import ROOT, run
 
 import agentlib
@@ -13,6 +15,7 @@ from agentlib import steps, watchdog
 from agentlib.steps import block, recording
 
 TAG = "</script><img src=x onerror=alert(1)><!--"
+SHELL = SimpleNamespace(events=EventManager(None, available_events))
 
 
 class Drawn:
@@ -42,7 +45,9 @@ def drawn(monkeypatch):
     monkeypatch.setattr(steps, "shows_html", lambda: True)
     monkeypatch.setattr(block, "show", lambda html, text: pictures.append(Drawn(html, text)))
     before = sys.gettrace()
+    monkeypatch.setattr(block, "current_shell", lambda: SHELL)
     yield pictures
+    assert SHELL.events.callbacks["post_run_cell"] == []
     assert sys.gettrace() is before
 
 
@@ -180,7 +185,16 @@ def test_an_endless_loop_is_still_stopped(drawn):
             stepped("while True:\n    try: sum(range(9999))\n    except: pass")
     finally:
         watch.stop()
+        SHELL.events.trigger("post_run_cell", None)
     assert "only its first" in drawn[0].text
+
+
+def test_a_block_that_was_never_left_is_drawn_when_its_cell_ends(drawn):
+    stream = sys.stdout
+    names = run_as_cell("def stuck():\n    with agentlib.show_steps():\n        yield 1\nkept = stuck()\nnext(kept)")
+    SHELL.events.trigger("post_run_cell", None)
+    names["kept"].close()
+    assert [picture.lines for picture in drawn] == [["yield 1"]] and sys.stdout is stream
 
 
 def test_messages_are_a_conversation_that_grows_and_a_client_stays_shut(drawn):

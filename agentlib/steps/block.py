@@ -2,12 +2,11 @@
 
 import ast
 import sys
-import traceback
 from types import FrameType
 from typing import Any, ClassVar
 
 from agentlib.languages import say
-from agentlib.pictures.canvas import show
+from agentlib.pictures.canvas import current_shell, show
 from agentlib.steps.drawing import draw
 from agentlib.steps.recording import Recorder, Recording, is_an_error
 from agentlib.steps.source import Place, Source, names_in, source_of
@@ -22,11 +21,8 @@ class Block:
 
     def __enter__(self) -> None:
         frame = sys._getframe(1)
-        if Block.running and Block.running._surrounds(frame):
+        if Block.running:
             return
-        if Block.running:  # An interrupt came just as it was to end.
-            Block.running._recorder.stop()
-            Block.running = None
         source = source_of(frame.f_code)
         statement = source and source.statement_at(frame.f_lineno)
         if not (source and isinstance(statement, ast.With)):
@@ -37,11 +33,13 @@ class Block:
             return
         Block.running, self._recorder = self, _BlockRecorder(frame, source, statement)
         self._former_trace, frame.f_trace = frame.f_trace, self._recorder.trace
+        if shell := current_shell():
+            shell.events.register("post_run_cell", self._cell_ended)
         self._recorder.start()
 
-    def _surrounds(self, frame: FrameType) -> bool:
-        in_progress = (outer for outer, _ in traceback.walk_stack(frame))
-        return self._recorder.is_tracing() or self._recorder.frame in in_progress
+    def _cell_ended(self, result: Any) -> None:
+        """Some Pythons, the site's among them, skip `__exit__` when a loop is stopped as it goes round."""
+        self.__exit__(None, result and result.error_in_exec, None)
 
     def __exit__(self, kind: Any, error: BaseException | None, trace: Any) -> None:
         if Block.running is not self:
@@ -49,6 +47,8 @@ class Block:
         recorder, Block.running = self._recorder, None
         del self._recorder
         recorder.stop()
+        if shell := current_shell():
+            shell.events.unregister("post_run_cell", self._cell_ended)
         if recorder.frame.f_trace == recorder.trace:
             recorder.frame.f_trace = self._former_trace
         if not recorder.recording.is_cut:

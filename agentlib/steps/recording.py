@@ -95,15 +95,12 @@ class Recorder:
     def stop(self) -> None:
         if self._is_on:
             # A debugger, or the watchdog, may have taken over.
-            self.recording.is_cut |= not self.is_tracing()
+            self.recording.is_cut |= sys.gettrace() != self._entered
             self._is_on = False
-        if self.is_tracing() or sys.gettrace() is None:
+        if sys.gettrace() in (self._entered, None):
             sys.settrace(self._former)
         if sys.stdout is self._tee:
             sys.stdout = self._tee.stream
-
-    def is_tracing(self) -> bool:
-        return sys.gettrace() == self._entered
 
     def _cut(self) -> None:
         self.recording.is_cut, self._is_on = True, False
