@@ -17,7 +17,7 @@ _allowance: "Allowance | None" = None
 
 def show_steps() -> AbstractContextManager[None]:
     """Run the block of `with show_steps():` once, and draw it step by step, to be read forwards and backwards."""
-    is_nbval = ".ipynb::" in os.environ.get("PYTEST_CURRENT_TEST", "")
+    is_nbval = "::Cell " in os.environ.get("PYTEST_CURRENT_TEST", "")
     if not shows_html() or is_nbval or in_check():
         return nullcontext()
     from agentlib.steps.block import Block
