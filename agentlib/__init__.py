@@ -9,6 +9,7 @@ from agentlib.languages import language, say
 from agentlib.machinery.kernel import setup
 from agentlib.machinery.kernel.commands import hand_in, model_answers, progress, restore, update
 from agentlib.machinery.spending import set_spending_cap
+from agentlib.machinery.steps import show_steps
 from agentlib.offline.clock import Clock
 from agentlib.offline.script import broken_stream, call, cite, failure, reply
 from agentlib.pictures.context import show_context
@@ -44,6 +45,7 @@ __all__ = [
     "show_conversation",
     "show_flow",
     "show_names",
+    "show_steps",
     "show_timeline",
     "update",
 ]

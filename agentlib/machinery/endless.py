@@ -1,5 +1,6 @@
 """The error that ends an endless loop, whichever watchdog raises it."""
 
+import opcode
 import sys
 from types import FrameType
 from typing import Any
@@ -34,6 +35,8 @@ class EndlessLoop(BaseException):
 
 
 def _raise_again(frame: FrameType, event: str, argument: Any) -> Any:
-    if event == "line":
+    # Raising as a `with` begins to tidy up would skip its `__exit__`.
+    next_operations = frame.f_code.co_code[frame.f_lasti : frame.f_lasti + 4 : 2]
+    if event == "line" and opcode.opmap["WITH_EXCEPT_START"] not in next_operations:
         raise EndlessLoop
     return _raise_again
