@@ -45,5 +45,5 @@ def test_examples_run_beside_a_students_own_cell_and_not_otherwise(room, lesson0
 
 @pytest.mark.parametrize("lesson", lesson_ids(SOLUTIONS)[1:])
 def test_the_sdk_is_loaded_before_any_answers_time_begins(lesson):
-    checks = (SOLUTIONS / lesson / "checks.py").read_text(encoding="utf-8")
+    checks = "".join(path.read_text(encoding="utf-8") for path in (SOLUTIONS / lesson).glob("[cs]*.py"))
     assert ("anthropic" in _modules_imported(SOLUTIONS / lesson) or "import anthropic" in checks) == (lesson > "10")

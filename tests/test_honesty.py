@@ -152,7 +152,7 @@ def test_nothing_is_paid_unasked(question):
     ],
 )
 def test_the_small_model_of_the_memory_lesson_forgets_only_when_asked(question, calls):
-    checks = runpy.run_path(SOLUTIONS / "17_memory" / "checks.py")
+    checks = runpy.run_path(SOLUTIONS / "17_memory" / "story.py")
     client = agentlib.client(checks["memory_desk"])
     answer, made = converse(question, checks["memory_schemas"](), lambda name, args: "done", client)
     assert [call["name"] for call in made] == calls and is_declined(answer) == (not calls)

@@ -2,20 +2,40 @@
 
 from agentlib.checking.check import check
 from agentlib.checking.compare import same
-from agentlib.checking.mistakes import CheckFailed, HiddenTestFailed, Mistake, NotAttempted
+from agentlib.checking.crashes import fails_like
+from agentlib.checking.display import show_failure
+from agentlib.checking.histories import blocks_in, meaning
+from agentlib.checking.mistakes import (
+    MISSPELT_INIT,
+    NO_ANSWER,
+    NO_RETURN,
+    NO_SELF,
+    CheckFailed,
+    HiddenTestFailed,
+    Mistake,
+    NotAttempted,
+)
 from agentlib.checking.questions import judge, predict
 from agentlib.checking.trial import Trial
 from agentlib.checking.undefined import explain_error
 
 __all__ = [
+    "MISSPELT_INIT",
+    "NO_ANSWER",
+    "NO_RETURN",
+    "NO_SELF",
     "CheckFailed",
     "HiddenTestFailed",
     "Mistake",
     "NotAttempted",
     "Trial",
+    "blocks_in",
     "check",
     "explain_error",
+    "fails_like",
     "judge",
+    "meaning",
     "predict",
     "same",
+    "show_failure",
 ]

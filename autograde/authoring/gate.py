@@ -11,13 +11,14 @@ from agentlib.checking import Mistake, mistakes
 from agentlib.languages import LANGUAGES
 from autograde.authoring.duration import minutes_for
 from autograde.authoring.for_students import LIST
+from autograde.authoring.imports import undeclared
 from autograde.authoring.leaks import leaks_in_lesson, secrets_of
-from autograde.authoring.master import Exercise
+from autograde.authoring.master import Exercise, read_lesson
 from autograde.authoring.pipeline import default_config, lesson_for_students
 from autograde.authoring.rehearsal import Played, Rehearsal, rehearse
 from autograde.authoring.vocabulary import untaught
 from autograde.notebook.cells import halves, has_tag, is_answer, is_test
-from autograde.notebook.lesson import notebook_path
+from autograde.notebook.lesson import lesson_files, notebook_path
 from autograde.notebook.verdict import Verdict
 from autograde.running.messages import Reply
 
@@ -25,6 +26,9 @@ VAGUE = {"crashed", "wrong_shape", "cell_failed", "not_defined", "not_attempted"
 
 
 def problems(folder: Path) -> list[str]:
+    # First, since a lesson that imports what is not there cannot be played.
+    if refused := list(import_problems(folder)):
+        return refused
     with rehearse(folder) as rehearsal:
         found = [*_cell_problems(rehearsal), *_exercise_problems(rehearsal), *_leak_problems(rehearsal, folder)]
         found += [*_frame_problems(rehearsal), *untaught(folder)]
@@ -35,6 +39,14 @@ def problems(folder: Path) -> list[str]:
             found.append("lessons 01 to 09 must not import the SDK")
         found += _export_problems(rehearsal)
     return list(dict.fromkeys(found))
+
+
+def import_problems(folder: Path) -> Iterator[str]:
+    cells = read_lesson(folder.parent, folder.name).cells
+    yield from undeclared({cell.id: cell.source for cell in cells if cell.cell_type != "markdown"})
+    for path in lesson_files(folder):
+        if path.suffix == ".py":
+            yield from undeclared({path.relative_to(folder).as_posix(): path.read_text(encoding="utf-8-sig")})
 
 
 def _cell_problems(rehearsal: Rehearsal) -> Iterator[str]:

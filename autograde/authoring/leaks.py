@@ -113,7 +113,7 @@ def leaks_in_lesson(lesson: str, content: Mapping[str, bytes], secrets: list[Sec
     # A choice is among those that its task offers, and a later lesson may build on an answer.
     own = [s for s in secrets if s.kind == "test" or (s.lesson == lesson and s.kind == "answer")]
     for name, data in content.items():
-        if Path(name).name in (f"{lesson}.ipynb", "checks.py"):
+        if Path(name).name in (f"{lesson}.ipynb", "checks.py", "story.py"):
             yield from _search(name, _text_of(data), own)
         else:
             yield from leaks_in_file(name, data, secrets)

@@ -22,7 +22,7 @@ def tried(classroom: Classroom, lesson: str) -> Choice:
     """Raises if the lesson cannot be built, or would give an answer away. Nothing is written."""
     template = graded_template(classroom.source, lesson, classroom.config)
     choice, content = lesson_for_students(classroom.source / lesson, template.released, classroom.config)
-    is_alone = choice.given.keys() <= {"checks.py"}
+    is_alone = choice.given.keys() <= {"checks.py", "story.py"}
     secrets = secrets_of(notebook_path(classroom.source, lesson)) if is_alone else secrets_in(classroom.source)
     refuse(leaks_in_lesson(lesson, content, secrets))
     return choice

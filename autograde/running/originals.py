@@ -16,7 +16,7 @@ class Originals:
     def __init__(self) -> None:
         self.checks = sys.modules.get("checks")
         modules = [module for name, module in sys.modules.items() if name.startswith(GUARDED) and module]
-        modules += filter(None, [self.checks, sys.modules["agentlib"]])
+        modules += filter(None, [self.checks, sys.modules.get("story"), sys.modules["agentlib"]])
         homes = {module.__name__ for module in modules}
         classes = {value for module in modules for value in vars(module).values() if inspect.isclass(value)}
         self._spaces: list[tuple[Any, list[str], list[Any]]] = []

@@ -3,12 +3,10 @@
 import inspect
 import operator
 import traceback
-from collections.abc import Callable
 from contextlib import suppress
 
 from agentlib import say, show_flow
-from agentlib.checking import Mistake, NotAttempted, Trial, check
-from agentlib.checking.mistakes import MISSPELT_INIT, NO_ANSWER, NO_SELF
+from agentlib.checking import MISSPELT_INIT, NO_ANSWER, NO_SELF, Mistake, NotAttempted, Trial, check, fails_like
 
 
 def draw_new_instance():
@@ -79,15 +77,6 @@ SELF_PASSED_TWICE = Mistake(
 )
 ATTRIBUTES = ("name", "max_steps", "history", "steps")
 METHODS = ("take_step", "reset", "add_message", "last_said", "budget_left", "try_step")
-
-
-def fails_like(error: BaseException, slip: Callable[..., object], *arguments: object) -> bool:
-    """Whether `slip` raises this very error. Wording differs between versions, so the running Python supplies it."""
-    try:
-        slip(*arguments)
-    except Exception as model:
-        return (type(model), str(model)) == (type(error), str(error))
-    return False
 
 
 def why_it_crashed(error):

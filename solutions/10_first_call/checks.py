@@ -68,7 +68,7 @@ def why_it_crashed(error):
     return None
 
 
-def meaning(messages):
+def roles_and_texts(messages):
     """Each message as its role and its blocks, so that every way of writing a history compares equal."""
     return [
         [message["role"], *(block.get("text", f"({block['type']})") for block in blocks_of(message["content"]))]
@@ -110,7 +110,7 @@ def first_request(ask_once, cases=QUESTIONS):
         keywords = "".join(f", {name}={value!r}" for name, value in options.items())
         request = one_request(trial, client, f"ask_once(client, {question!r}{keywords})", options.get("system"))
         for subject, expected, actual in [
-            ("messages", [["user", question]], meaning(request["messages"])),
+            ("messages", [["user", question]], roles_and_texts(request["messages"])),
             ("max_tokens", options.get("max_tokens", 1024), request["max_tokens"]),
         ]:
             if expected != actual:
@@ -273,14 +273,14 @@ def two_turns(Chat, system="Be brief.", turns=TURNS):
         history = []
         for text, parts in turns[:count]:
             history.append(["user", text])
-            sent = meaning(one_request(trial, client, f"{name}.send({text!r})", system)["messages"])
+            sent = roles_and_texts(one_request(trial, client, f"{name}.send({text!r})", system)["messages"])
             if sent != history:
                 trial.fail(HISTORY_NOT_SENT, "messages", str(history), str(sent))
             history.append(["assistant", "(thinking)", *parts])
             kept = trial.value(f"{name}.history")
             if not all(isinstance(message, dict) and set(message) == {"role", "content"} for message in kept):
                 trial.fail(WHOLE_REPLY_RECORDED, f"{name}.history", "[dict, dict]", f"[{', '.join(type(message).__name__ for message in kept)}]")
-            kept = meaning(kept)
+            kept = roles_and_texts(kept)
             if kept != history:
                 only_blocks_differ = kept[:-1] == history[:-1] and kept[-1][0] == "assistant" and set(kept[-1][1:]) <= {*history[-1], "".join(parts)}
                 trial.fail(ONLY_TEXT_KEPT if only_blocks_differ else TURN_NOT_RECORDED, f"{name}.history", str(history), str(kept))

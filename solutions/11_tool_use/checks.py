@@ -10,9 +10,7 @@ from jsonschema import Draft202012Validator
 
 import agentlib
 from agentlib import call, reply, say, shop
-from agentlib.blocks import blocks_of, plain, text_in
-from agentlib.checking import CheckFailed, Mistake, NotAttempted, Trial, check, judge, same
-from agentlib.checking.mistakes import NO_ANSWER
+from agentlib.checking import NO_ANSWER, CheckFailed, Mistake, NotAttempted, Trial, check, judge, meaning, same
 from agentlib.languages import language_of
 from agentlib.offline.errors import ScriptExhausted, broken_rule
 from agentlib.offline.script import Call
@@ -277,15 +275,6 @@ TRIPS = [
     ("And on 50,000 won?", [reply("It is", call("calculate"), stop="max_tokens")]),
     ("Work out the fee", [reply(call("search_docs", query="fee"), "One moment."), reply(call("calculate", expression="50000 * 0.1"))]),
 ]
-
-
-def meaning(messages):
-    """One entry per block, so that every way of writing the same history compares equal."""
-    return [
-        f"{message['role']} {block['type']}: {block.get('text') or block.get('name') or text_in(block.get('content'))}"
-        for message in plain(messages)
-        for block in blocks_of(message["content"])
-    ]
 
 
 def meaning_of(step):

@@ -12,8 +12,8 @@ from anthropic.types import Message
 
 import agentlib
 from agentlib import call, reply, say, show_flow
-from agentlib.blocks import blocks_of, plain, text_in
-from agentlib.checking import CheckFailed, Mistake, Trial, check, same
+from agentlib.blocks import blocks_of
+from agentlib.checking import CheckFailed, Mistake, Trial, check, meaning, same
 from agentlib.offline.errors import ScriptExhausted, broken_rule
 from agentlib.offline.script import Call
 
@@ -332,16 +332,6 @@ BROKEN_RULES = {
     "thinking_changed": HISTORY_DROPPED,
     "repeated_call": HISTORY_DROPPED,
 }
-
-
-def meaning(messages):
-    """One entry per block, so that every way of writing the same history compares equal."""
-    entries = []
-    for message in plain(messages):
-        for block in blocks_of(message["content"]):
-            detail = text_in(block.get("content")) if block["type"] == "tool_result" else block.get("text", block.get("name", ""))
-            entries.append(f"{message['role']} {block['type']}: {detail}")
-    return entries
 
 
 def first_difference(subject, expected, actual):

@@ -1,171 +1,40 @@
 """Checks for lesson 25."""
 
 import json
-import re
 from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from functools import cache, partial
-from html import escape
 from typing import Any
 
-from anthropic import Anthropic
 from anthropic.types import Usage
+from story import (  # noqa: F401
+    MODEL,
+    READ,
+    USUAL,
+    WRITE,
+    assistant,
+    clerk,
+    desk_request,
+    handbook,
+    morning,
+    parts_of,
+    questions,
+    round_trip,
+    run_job,
+    show_cache,
+    size,
+    subagents,
+    summary,
+    text_block,
+    user,
+)
 
 import agentlib
-from agentlib import call, reply, sample, say, shop
+from agentlib import say, shop
 from agentlib.blocks import Json, blocks_of, plain, text_in
 from agentlib.checking import Mistake, Trial, check, judge, same
 from agentlib.offline.errors import broken_rule
-from agentlib.offline.tokens import estimate_request, estimate_text
-from agentlib.pictures.canvas import BLUE, GREEN, ORANGE, show
-
-# Always the default model, since the prices and the shortest prompt that is cached differ for others.
-MODEL = next(iter(agentlib.PRICES))
-MARK = {"type": "ephemeral"}
-WRITE, WRITE_FOR_AN_HOUR, READ = 1.25, 2, 0.1
-QUESTIONS = {
-    "refund-fee": ("상품을 환불하면 수수료가 얼마인가요?", "How much is the refund fee on a returned item?"),
-    "refund-timing": ("반품한 상품의 환불금은 언제 입금되나요?", "When does the refund for a returned item arrive?"),
-    "exchange": ("상품을 다른 사이즈로 교환할 수 있나요?", "Can I exchange an item for another size?"),
-    "damaged": ("상품이 파손되어 오면 어떻게 하나요?", "What if an item arrives damaged?"),
-    "gift-return": ("선물 받은 상품도 반품할 수 있나요?", "Can I return an item that was a gift?"),
-    "cancel": ("발송 전에 주문을 취소할 수 있나요?", "Can I cancel an order before it ships?"),
-}
-
-
-def handbook() -> str:
-    return "\n".join([sample.system, *(f"{policy['title']}: {policy['text']}" for policy in shop.policies())])
-
-
-def questions() -> list[str]:
-    return [say(*question) for question in QUESTIONS.values()]
-
-
-def clerk(request: Json) -> str:
-    """A simulation that answers `questions()` with the policy that each is about."""
-    asked = text_in(request["messages"][-1]["content"])
-    texts = {policy["id"]: policy["text"] for policy in shop.policies()}
-    answers = [texts[name] for name, question in QUESTIONS.items() if say(*question) in asked]
-    return " ".join(answers) or say("저는 시뮬레이션이라 `checks.questions()`의 질문만 압니다.", "I am a simulation, and know only `checks.questions()`.")
-
-
-def parts_of(usage: Usage) -> tuple[int, int, int]:
-    return usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0, usage.input_tokens
-
-
-def summary(usages: Sequence[Usage]) -> str:
-    """The input that was sent, and its cost in full-price tokens."""
-    read, written, rest = (sum(parts_of(usage)[part] for usage in usages) for part in range(3))
-    for_an_hour = sum(usage.cache_creation.ephemeral_1h_input_tokens for usage in usages if usage.cache_creation)
-    sent, cost = read + written + rest, READ * read + WRITE * (written - for_an_hour) + WRITE_FOR_AN_HOUR * for_an_hour + rest
-    share = f"{cost / (sent or 1):.0%}"
-    return say(f"입력 {sent:,}토큰, 요금은 {cost:,.0f}토큰어치 ({share})", f"{sent:,} input tokens, billed as {cost:,.0f} ({share})")
-
-
-def show_cache(usages: Sequence[Usage]) -> None:
-    """One bar for each request: what was read, what was written, and the rest."""
-    names = say(("캐시에서 읽음", "캐시에 씀", "제값"), ("read", "written", "full price"))
-    colours, rows = (GREEN, ORANGE, BLUE), [parts_of(usage) for usage in usages]
-    scale = max([1, *map(sum, rows)])
-    legend = " ".join(f'<span style="color:{colour}">■</span>&nbsp;{name}' for name, colour in zip(names, colours, strict=True))
-    bars, lines = [], []
-    for number, row in enumerate(rows, 1):
-        segments = "".join(f'<div style="flex:none;width:{size / scale:.2%};background:{colour}"></div>' for size, colour in zip(row, colours, strict=True))
-        figures = " / ".join(f"{size:,}" for size in row)
-        bars.append(
-            f'<div style="display:flex;gap:8px;margin:3px 0"><div style="width:2em;text-align:right">{number}</div>'
-            f'<div style="flex:1;display:flex">{segments}</div><div style="width:10em">{figures}</div></div>'
-        )
-        lines.append(f"{number:>3}  " + ", ".join(f"{name} {size:,}" for name, size in zip(names, row, strict=True)))
-    caption = summary(usages)
-    show(f'<div style="max-width:720px"><div>{legend}</div>{"".join(bars)}<b>{escape(caption)}</b></div>', "\n".join([*lines, caption]))
-
-
-def user(content: Any) -> Json:
-    return {"role": "user", "content": content}
-
-
-def assistant(content: Any) -> Json:
-    return {"role": "assistant", "content": content}
-
-
-def text_block(text: str, **more: Any) -> Json:
-    return {"type": "text", "text": text, **more}
-
-
-def round_trip(number: int, name: str, arguments: Json, result: str) -> list[Json]:
-    asked = {"type": "tool_use", "id": f"toolu_{number}", "name": name, "input": arguments}
-    return [assistant([asked]), user([{"type": "tool_result", "tool_use_id": asked["id"], "content": result}])]
-
-
-def send(client: Anthropic, messages: list[Json], **settings: Any) -> Any:
-    return client.messages.create(model=MODEL, max_tokens=1024, messages=messages, **settings)
-
-
-def desk_request(messages: list[Json], tools: list[Json], *system: str) -> Json:
-    """With a mark on the first block of the system prompt, and one at the end."""
-    blocks = [text_block(system[0], cache_control=MARK), *map(text_block, system[1:])]
-    return {"model": MODEL, "max_tokens": 1024, "tools": tools, "system": blocks, "messages": messages, "cache_control": MARK}
-
-
-USUAL, SHUFFLED = "get_order refund_order calculate", "calculate get_order refund_order"
-# Who asks, at what time, and the order in which the tools come.
-MORNING = [("Minji", "09:01", USUAL), ("Minji", "09:02", USUAL), ("Minji", "09:04", SHUFFLED), ("Minji", "09:05", SHUFFLED), ("Jun", "09:07", USUAL), ("Jun", "09:08", SHUFFLED)]
-
-
-def as_it_was(history: list[Json], question: str, offered: list[Json], now: str) -> Json:
-    return desk_request([*history, user(question)], offered, f"[{now}] {handbook()}")
-
-
-def morning(next_request: Callable[..., Json] = as_it_was) -> tuple[list[Json], list[Usage]]:
-    """Four requests for Minji and two for Jun, and the usage of each."""
-    client, histories, usages = agentlib.client(clerk), {}, []
-    for (customer, now, order), question in zip(MORNING, questions(), strict=True):
-        request = next_request(histories.get(customer, []), question, shop.schemas(*order.split()), now)
-        response = client.messages.create(**request)
-        histories[customer] = [*request["messages"], assistant(response.content[0].text)]
-        usages.append(response.usage)
-    return agentlib.sent_requests(client), usages
-
-
-def size(messages: list[Json]) -> int:
-    return estimate_request({"messages": messages})
-
-
-def run_job(steps: int, make_room: Callable[..., list[Json]]) -> list[Usage]:
-    """The usage of each request of a scripted job that reads one parcel's log at each step, with caching on."""
-    tools = [{"name": "get_scans", "description": "Gives the scan log of one parcel.", "input_schema": {"type": "object", "properties": {"parcel": {"type": "string"}}}}]
-    messages = [user(f"Read the scan logs of parcels P-1 to P-{steps}, one at a time, and list those that are late.")]
-    usages: list[Usage] = []
-
-    def late_in(request: Json) -> str:
-        return "; ".join(re.findall(r"P-\d+ late", json.dumps(request["messages"]))) or "None is late so far."
-
-    def summarise(old: list[Json]) -> str:
-        # Nothing will continue this request, so it has no mark.
-        response = send(writer, [user("List the late parcels in this conversation.\n" + json.dumps(old))])
-        usages.append(response.usage)
-        return response.content[0].text
-
-    writer = agentlib.client(late_in)
-    client = agentlib.client([*(reply(call("get_scans", parcel=f"P-{number}")) for number in range(1, steps + 1)), late_in])
-    for number in range(1, steps + 2):
-        messages = make_room(messages, summarise)
-        usages.append(send(client, messages, tools=tools, cache_control=MARK).usage)
-        log = [f"P-{number} {'on time' if number % 7 else 'late'}", *(f"2026-03-02 {hour:02}:00 HUB-{hour * number % 19:02} SCAN OK" for hour in range(24))]
-        messages = [*messages, *round_trip(number, "get_scans", {"parcel": f"P-{number}"}, "\n".join(log))]
-    return usages
-
-
-def subagents(**settings: Any) -> list[Usage]:
-    """Six subagents as in lesson 18: each searches once, reads twelve documents and reports."""
-    client, usages = agentlib.client(lambda request: "OK"), []
-    for question in questions():
-        found = "\n".join(hit["text"] for hit in shop.search(question)[:12])
-        for messages in ([user(question)], [user(question), *round_trip(1, "search_docs", {"query": question}, found)]):
-            usages.append(send(client, messages, tools=shop.schemas("search_docs"), **settings).usage)
-    return usages
-
+from agentlib.offline.tokens import estimate_text
 
 INPUT_CHANGED = Mistake(
     "input_changed",
@@ -346,7 +215,7 @@ def unmarked(value: Any) -> Any:
     return list(map(unmarked, value)) if isinstance(value, list) else value
 
 
-def meaning(request: Json) -> Json:
+def bare_prompt(request: Json) -> Json:
     """Without marks, and with every string as a block, so that all ways of writing one prompt compare equal."""
     messages = [message | {"content": blocks_of(message["content"])} for message in request["messages"]]
     return unmarked(request | {"system": blocks_of(request.get("system")), "messages": messages})
@@ -398,7 +267,7 @@ def place_marks(with_marks: Callable, cases: Sequence[tuple] = MARKINGS, tools: 
         trial.note(f"request: 도구 {count}개, 시스템 블록 {system}, 메시지 {turns}개", f"request: {count} tools, the system blocks {system}, {turns} message(s)")
         trial.run(f"marked = with_marks(request, {shared})")
         marked = sent_as_made(trial, "marked", {"request": request})
-        wanted, got = meaning(request), meaning(marked)
+        wanted, got = bare_prompt(request), bare_prompt(marked)
         for key in wanted | got:
             if not same(wanted.get(key), got.get(key)):
                 trial.fail(CONTENT_CHANGED, f"marked[{key!r}]", repr(wanted.get(key))[:300], repr(got.get(key))[:300])
@@ -539,7 +408,7 @@ def require_whole_prompt(trial: Trial, request: Json, history: list[Json], quest
     needs = [
         (PROMPT_INCOMPLETE, "offered", len(tools) == len(offered) and all(tool in tools for tool in offered)),
         (PROMPT_INCOMPLETE, "handbook", handbook() in system),
-        (PROMPT_INCOMPLETE, "history", old == meaning({"messages": history})["messages"]),
+        (PROMPT_INCOMPLETE, "history", old == bare_prompt({"messages": history})["messages"]),
         (PROMPT_INCOMPLETE, "question", question in new),
         (CLOCK_LOST, "now", now in new + system + json.dumps(tools)),
     ]
@@ -561,7 +430,7 @@ def the_clock(next_request: Callable, visits: Sequence[tuple[str, str, str]] = V
         trial.note(f"{customer}: history는 메시지 {turns}개, offered는 {order.split()}", f"{customer}: history has {turns} messages, and offered is {order.split()}")
         trial.run(f"request = next_request(history, {question!r}, offered, {now!r})")
         made = sent_as_made(trial, "request", arguments)
-        request, usage = meaning(made), trial.value("usage")
+        request, usage = bare_prompt(made), trial.value("usage")
         require_whole_prompt(trial, request, question=question, now=now, **arguments)
         read, least = parts_of(usage)[0], sizes.get(customer, estimate_text(handbook()) if previous else 0)
         if read < least:

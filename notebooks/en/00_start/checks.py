@@ -5,14 +5,12 @@ if not importlib.util.find_spec("agentlib"):
     if not importlib.util.find_spec("agentlib"):
         raise ImportError("The course is missing here: run `python start.py` in its folder, and do not pip install agentlib.")
 
-"""The practice check and the demonstrations for lesson 00."""
+"""The practice check for lesson 00."""
 
-import time
 
-import agentlib
-from agentlib import sample, shop, show_conversation
-from agentlib.checking import CheckFailed, Mistake, Trial, check, same
-from agentlib.checking.display import show_failure
+from story import count_seconds, watch_agent  # noqa: F401
+
+from agentlib.checking import CheckFailed, Mistake, Trial, check, same, show_failure
 
 FEE_TOO_LARGE = Mistake(
     "fee_too_large",
@@ -49,28 +47,3 @@ def practice(fee):
         check_fee(fee)
     except CheckFailed as error:
         show_failure(error)
-
-
-def count_seconds(seconds):
-    """Something slow, for trying the stop button on."""
-    for second in range(seconds):
-        print(second + 1, end=" ", flush=True)
-        time.sleep(1)
-
-
-def watch_agent(question):
-    """Let the SDK's own tool runner answer `question` with the simulation, and draw the conversation."""
-    # Imported here because it takes seconds, which the first cell should not.
-    import anthropic
-
-    client = agentlib.client(live=False)
-    runner = client.beta.messages.tool_runner(
-        model=agentlib.MODEL,
-        max_tokens=1024,
-        max_iterations=10,
-        system=sample.system,
-        tools=[anthropic.beta_tool(tool) for tool in (shop.search_docs, shop.calculate, shop.get_order)],
-        messages=[{"role": "user", "content": question}],
-    )
-    answer = runner.until_done()
-    show_conversation([*agentlib.sent_requests(client)[-1]["messages"], answer.to_param()])

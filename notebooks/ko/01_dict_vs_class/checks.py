@@ -9,10 +9,9 @@ if not importlib.util.find_spec("agentlib"):
 
 import json
 import operator
-from collections.abc import Callable
 
 from agentlib import say
-from agentlib.checking import Mistake, Trial, check, judge, predict, same
+from agentlib.checking import Mistake, Trial, check, fails_like, judge, predict, same
 
 NOT_A_DICT = Mistake(
     "not_a_dict",
@@ -75,15 +74,6 @@ NO_SUCH_KEY = Mistake(
     en=("A key was looked up that the dict does not have.", "Compare the key in the error with those in the task, letter by letter."),
 )
 KEYS = ("role", "content", "customer", "messages", "amount", "fee")
-
-
-def fails_like(error: BaseException, slip: Callable[..., object], *arguments: object) -> bool:
-    """Whether `slip` raises this very error. Wording differs between versions, so the running Python supplies it."""
-    try:
-        slip(*arguments)
-    except Exception as model:
-        return (type(model), str(model)) == (type(error), str(error))
-    return False
 
 
 def why_it_crashed(error):

@@ -11,21 +11,9 @@ import dataclasses
 import json
 import operator
 import re
-from collections.abc import Callable
 
 from agentlib import say
-from agentlib.checking import Mistake, Trial, check, explain_error, judge, same
-from agentlib.checking.mistakes import NO_SELF
-
-
-def fails_like(error: BaseException, slip: Callable[..., object], *arguments: object) -> bool:
-    """Whether `slip` raises this very error. Wording differs between versions, so the running Python supplies it."""
-    try:
-        slip(*arguments)
-    except Exception as model:
-        return (type(model), str(model)) == (type(error), str(error))
-    return False
-
+from agentlib.checking import NO_SELF, Mistake, Trial, check, explain_error, fails_like, judge, same
 
 WRONG_START = Mistake(
     "wrong_start",

@@ -9,90 +9,24 @@ if not importlib.util.find_spec("agentlib"):
 
 import json
 import math
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from functools import partial
 from itertools import zip_longest
 from typing import Any
 
 import anthropic
-import httpx2
 from anthropic.types import Message
+from story import one_moment, refunded, return_answer, return_question, slow_client, tapped_client  # noqa: F401
 
 import agentlib
 from agentlib import broken_stream, call, failure, reply, say
-from agentlib.blocks import Json, blocks_of, plain, text_in
-from agentlib.checking import Mistake, Trial, check, same
+from agentlib.blocks import Json, blocks_of, plain
+from agentlib.checking import Mistake, Trial, check, meaning, same
 from agentlib.offline.errors import ScriptExhausted, broken_rule
 from agentlib.offline.script import ERROR_TYPES, Call, Failure, Reply
-from agentlib.offline.stream import PIECE
-from agentlib.settings import must_stay_offline
 
 Step = Reply | Failure
-
-
-def return_question() -> str:
-    return say("러닝화를 반품하려면 어떻게 해야 하나요?", "How do I return my running shoes?")
-
-
-def return_answer() -> str:
-    return say(
-        "상품을 받은 날부터 14일 안에 주문 내역에서 반품을 신청하세요. 신지 않은 러닝화를 태그와 함께 상자에 담아 문 앞에 두시면, "
-        "택배 기사가 영업일 기준 2일 안에 가져갑니다. 상품을 확인한 뒤 영업일 기준 3일 안에 환불해 드립니다. "
-        "단순 변심이라면 주문 금액의 10%를 수수료로 빼고 보내 드립니다.",
-        "Request the return from your order page within 14 days. Pack the unworn shoes in their box and leave it at your door. "
-        "A courier collects it within 2 working days. Once we have checked the shoes, we send your refund, less a fee of 10%.",
-    )
-
-
-def one_moment() -> str:
-    return say("잠시만 기다려 주세요. 바로 처리하겠습니다.", "One moment, please.")
-
-
-def refunded() -> str:
-    return say("주문 A-1001을 환불했습니다. 수수료를 뺀 45,000원을 보내 드렸습니다.", "Order A-1001 is refunded. We have sent you 45,000 won.")
-
-
-class Tapped(httpx2.SyncByteStream):
-    """A simulated stream that tells `listener` of each event just before the SDK gets it."""
-
-    def __init__(self, stream: Any, listener: Callable[[Json], None]) -> None:
-        self.stream, self.listener = stream, listener
-
-    def __iter__(self) -> Iterator[bytes]:
-        for chunk in self.stream:
-            self.listener(json.loads(chunk.partition(b"data: ")[2]))
-            yield chunk
-
-    def close(self) -> None:
-        self.stream.close()
-
-
-def tapped_client(script: Any, on_event: Callable[[Json], None], on_whole: Callable[[Json], None] | None = None) -> anthropic.Anthropic:
-    def tap(response: httpx2.Response) -> None:
-        if response.headers.get("content-type") == "text/event-stream":
-            response.stream = Tapped(response.stream, on_event)
-        elif on_whole:
-            on_whole(response.json())
-
-    client = agentlib.client(script)
-    client._client.event_hooks["response"].append(tap)
-    return client
-
-
-def slow_client(script: Any) -> anthropic.Anthropic:
-    """A simulation that takes a tenth of a second to write each piece, whether it streams or not."""
-
-    def write(pieces: int) -> None:
-        # Nobody watches a notebook that is being graded.
-        time.sleep(0 if must_stay_offline() else pieces / 10)
-
-    return tapped_client(
-        script,
-        lambda event: write(event["type"] == "content_block_delta"),
-        lambda message: write(math.ceil(len(text_in(message.get("content"))) / PIECE)),
-    )
 
 
 NOT_STREAMED = Mistake(
@@ -643,14 +577,10 @@ RUNS = [
 ]
 
 
-def meaning(messages: Any) -> list[str]:
-    """One entry per block, so that every way of writing the same history compares equal."""
-    entries = []
-    for message in plain(messages):
-        for block in blocks_of(message.get("content")) if isinstance(message, dict) else [{"type": "?", "text": message}]:
-            detail = text_in(block.get("content")) if block.get("type") == "tool_result" else block.get("text", block.get("name", ""))
-            entries.append(f"{message.get('role') if isinstance(message, dict) else '?'} {block.get('type')}: {detail}")
-    return entries
+def lenient_meaning(messages: Any) -> list[str]:
+    """A history that a broken stream left malformed is still shown."""
+    dicts = [message if isinstance(message, dict) else {"role": "?", "content": [{"type": "?", "text": message}]} for message in plain(messages)]
+    return meaning([{"role": message.get("role"), "content": [{"type": None, **block} for block in blocks_of(message.get("content"))]} for message in dicts])
 
 
 def recorded(step: Reply) -> list[str]:
@@ -671,7 +601,7 @@ def streaming_loop(run_streaming: Callable, text: str = "Refund A-1004, please."
         whole = [step for step in script if isinstance(step, Reply) and step.stop in ("tool_use", "end_turn")]
         tools = [{"name": name, "input_schema": {"type": "object"}} for name in dict(calls_in(*script)) or ["today"]]
         messages = [{"role": "user", "content": "Hello"}, {"role": "assistant", "content": "Hello!"}, {"role": "user", "content": text}]
-        start, watched = meaning(messages), Watched(run_streaming)
+        start, watched = lenient_meaning(messages), Watched(run_streaming)
         trial = stage.trial(run_streaming=watched, messages=messages, tools=deepcopy(tools))
         trial.run(f"stop = run_streaming(client, messages, tools, run_tool, screen{'' if max_steps is None else f', max_steps={max_steps}'})")
         error, sent = watched.error, stage.requests()
@@ -679,7 +609,7 @@ def streaming_loop(run_streaming: Callable, text: str = "Refund A-1004, please."
             if [request.get("model"), request.get("tools")] != [agentlib.MODEL, tools]:
                 trial.fail(WRONG_REQUESTS, "model, tools", f"{agentlib.MODEL}, {tools}", f"{request.get('model')}, {request.get('tools')}")
             due = start + [entry for step in whole[:number] for entry in recorded(step)]
-            verify_history(trial, say(f"요청 {number + 1}", f"request {number + 1}"), due, meaning(request.get("messages")), WRONG_HISTORY)
+            verify_history(trial, say(f"요청 {number + 1}", f"request {number + 1}"), due, lenient_meaning(request.get("messages")), WRONG_HISTORY)
         if broken_rule(error) not in (None, "scripted") and len(sent) <= len(script):
             trial.fail(WRONG_HISTORY if len(sent) > 1 else WRONG_REQUESTS, say("결과", "outcome"), say("API가 받아 주는 요청", "a request that the API accepts"), f"400: {error.api_message}")
         stage.verify_requests(trial, len(script), WRONG_STEPS)
@@ -691,7 +621,7 @@ def streaming_loop(run_streaming: Callable, text: str = "Refund A-1004, please."
             trial.fail(PASSING_ERROR_LET_OUT if raises(last) else WRONG_ENDING, "stop", repr(ending), named(error))
         else:
             trial.expect("stop", ending, lambda stop, last=last: SILENT_END_MISSED if stop is None and isinstance(last, Failure) and last.kind == "end" else WRONG_ENDING)
-        due, got = start + [entry for step in whole for entry in recorded(step)], meaning(messages)
+        due, got = start + [entry for step in whole for entry in recorded(step)], lenient_meaning(messages)
         is_extra = len(whole) < len(script) and got[: len(due)] == due and all(entry.startswith("assistant") for entry in got[len(due) :])
         verify_history(trial, "messages", due, got, HALF_REPLY_RECORDED if is_extra else HISTORY_NOT_GROWN if got == start else WRONG_HISTORY)
         verify_screen(trial, stage, whole)

@@ -23,7 +23,7 @@ from project_folder import download, example_lines, export, is_portable, run_pro
 import agentlib
 from agentlib import call, failure, reply, say
 from agentlib.blocks import Json, blocks_of, text_in
-from agentlib.checking import CheckFailed, Mistake, Trial, check
+from agentlib.checking import CheckFailed, Mistake, Trial, blocks_in, check
 from agentlib.offline.errors import broken_rule
 from agentlib.offline.script import STOP_REASONS, Call, Failure, Reply
 
@@ -186,10 +186,6 @@ def shown(part: Any) -> str:
     if isinstance(part, Failure):
         return f"✗ {part.kind}" + (f" (retry-after: {part.retry_after:g})" if part.retry_after else "")
     return repr(part)
-
-
-def blocks_in(request: Json, kind: str) -> list[Json]:
-    return [block for message in request["messages"] for block in blocks_of(message["content"]) if block["type"] == kind]
 
 
 def lines_of(request: Json) -> list[str]:
