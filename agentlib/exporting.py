@@ -109,12 +109,9 @@ def names_bound(node: ast.stmt) -> list[str]:
         case ast.Import() | ast.ImportFrom():
             return [bound_by(alias) for alias in node.names]
         case ast.Assign() | ast.AnnAssign():
-            return [
-                part.id
-                for target in getattr(node, "targets", None) or [node.target]
-                for part in getattr(target, "elts", [target])
-                if isinstance(part, ast.Name)
-            ]
+            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+            parts = [part for target in targets for part in getattr(target, "elts", [target])]
+            return [part.id for part in parts if isinstance(part, ast.Name)]
     return []
 
 

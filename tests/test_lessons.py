@@ -1,9 +1,11 @@
 """Every lesson, discovered, through the gate. nbval runs the masters too: see pyproject.toml."""
 
 import importlib
+import json
 import re
 import shutil
 import sys
+import tarfile
 
 import pytest
 from support import ROOT, SOLUTIONS, cell, course, load, run
@@ -13,6 +15,7 @@ from autograde.authoring.imports import undeclared
 from autograde.authoring.master import exercises, read_lesson
 from autograde.files import as_json
 from autograde.notebook.lesson import lesson_ids
+from autograde.notebook.names import bound
 
 LESSONS = lesson_ids(SOLUTIONS)
 
@@ -123,6 +126,22 @@ def test_every_way_to_reach_a_name_is_held_to_the_list(source, refused):
 def test_every_name_for_lessons_is_there():
     for module, names in MACHINERY.items():
         assert set(names.split()) <= vars(importlib.import_module(module)).keys()
+
+
+@pytest.mark.parametrize("format", [1, 2])
+def test_checks_keeps_every_name_that_a_released_notebook_takes_from_it(format):
+    with tarfile.open(ROOT / "tests" / "released" / f"format-{format}.tar.xz") as archive:
+        stored = {
+            found[1]: json.load(archive.extractfile(member))["cells"]
+            for member in archive
+            if (found := re.search(r"(?:work|source)/(\w+)/\1\.ipynb$", member.name))
+        }
+    assert len(stored) >= 23
+    for lesson, cells in stored.items():
+        code = "\n".join("".join(entry["source"]) for entry in cells if entry["cell_type"] == "code")
+        used = re.findall(r"(?<![\w.])checks\.(\w+)", code)
+        used += ", ".join(re.findall(r"from checks import (.+)", code)).replace(",", " ").split()
+        assert set(used) <= set(bound((SOLUTIONS / lesson / "checks.py").read_text(encoding="utf-8"))), lesson
 
 
 def test_the_audit_tries_mutants_and_explains_each_survivor():

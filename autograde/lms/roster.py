@@ -153,9 +153,7 @@ def _refuse_damage(student: Student, where: str) -> None:
                 f"{where}: {student.id!r} cannot be a student number. Use letters, digits, - and _ only.",
             )
         )
-    if re.search(
-        r"(?<![가-힣])[가-힣][a-z]{2}|[Â-ï][¡-¿˜–—€™œš]|[¡-¬¯-³µ¶¸¹»-¿\ufffd]|[À-ÿŒœŠšŽžŸƒˆ˜–-™]{4}", student.name
-    ):
+    if re.search(r"(?<![가-힣])[가-힣][a-z]{2}|[Â-ï][¡-¿˜–—€™œš]|[¡-¬¯-³µ¶¸¹»-¿\ufffd]|[À-ÿŒœŠšŽžŸƒˆ˜–-™]{4}", student.name):
         raise CourseError(
             say(
                 f"{where}: 이름 {student.name!r}이(가) 깨진 것 같습니다. 파일을 CSV UTF-8로 저장하세요.",

@@ -19,6 +19,7 @@ from mcp import Client
 from mcp.server import MCPServer
 from mcp.types import ListToolsResult, Tool
 from story import (  # noqa: F401
+    crowded_server,
     draw_trip,
     failed_calls,
     item,
