@@ -25,7 +25,7 @@ from course.site.downloads import download
 from course.site.lite import build_lite
 from course.site.runtime import lock_entry
 
-sys.path.append(str(library.PROJECT / "tests"))
+sys.path.append(str(library.PROJECT / "tests" / "helpers"))
 from jupyterlab_pages import in_kernel  # noqa: E402
 from static_host import NO_OTHER_HOST, static_host  # noqa: E402
 

@@ -12,7 +12,7 @@ from autograde.authoring.sample import Submissions
 from autograde.grading.shapes import model_shapes, shapes_in
 from autograde.views.alike import groups_in
 
-ANSWERS = json.loads((ROOT / "tests" / "independent_answers.json").read_bytes())
+ANSWERS = json.loads((ROOT / "tests" / "autograde" / "views" / "independent_answers.json").read_bytes())
 TWELVE = "12_agent_loop"
 
 

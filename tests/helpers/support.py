@@ -22,7 +22,7 @@ from autograde.classroom.folder import Classroom
 from autograde.files import as_json
 from course.cli import main
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 SOLUTIONS = ROOT / "solutions"
 LESSON = "03_shared_state"
 FULL = 11
