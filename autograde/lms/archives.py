@@ -46,7 +46,7 @@ class Item:
 
 
 @dataclass
-class Allowance:
+class UnpackingRoom:
     bytes: int
     files: int
 
@@ -60,7 +60,7 @@ class Allowance:
 class Unpacker:
     def __init__(self, scratch: Path) -> None:
         self._scratch = scratch
-        self._whole = Allowance(MOST_TOTAL_BYTES, MOST_FILES)
+        self._whole = UnpackingRoom(MOST_TOTAL_BYTES, MOST_FILES)
         self._count = 0
 
     def unpack(self, download: Path) -> list[Item]:
@@ -107,14 +107,14 @@ class Unpacker:
             else:
                 yield from self._file(name, path, 1, None)
 
-    def _file(self, name: str, path: Path, depth: int, inner: Allowance | None) -> list[Item]:
+    def _file(self, name: str, path: Path, depth: int, inner: UnpackingRoom | None) -> list[Item]:
         if not name.lower().endswith(".zip") or not zipfile.is_zipfile(path):
             return [Item(name, path)]
         if depth >= MOST_NESTING:
             return [Item(name, path, TOO_DEEP)]
         try:
             items = list(
-                self._archive(path, f"{name}/", depth + 1, inner or Allowance(MOST_INNER_BYTES, MOST_INNER_FILES))
+                self._archive(path, f"{name}/", depth + 1, inner or UnpackingRoom(MOST_INNER_BYTES, MOST_INNER_FILES))
             )
         except OverflowError:
             if self._whole.bytes < 0 or self._whole.files < 0:
@@ -124,7 +124,7 @@ class Unpacker:
             return [Item(name, path, DAMAGED)]
         return items or [Item(name, path, EMPTY)]
 
-    def _archive(self, path: Path, prefix: str, depth: int, inner: Allowance | None) -> Iterator[Item]:
+    def _archive(self, path: Path, prefix: str, depth: int, inner: UnpackingRoom | None) -> Iterator[Item]:
         with _as_zip_error(), zipfile.ZipFile(path) as archive:
             named = [(_entry_name(entry), entry) for entry in archive.infolist()]
             entries = [(name, entry) for name, entry in named if not name.endswith("/") and not CLUTTER.search(name)]
