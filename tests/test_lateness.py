@@ -74,8 +74,11 @@ def test_dates_as_they_are_written(text):
 
 
 def test_the_guides_due_date_is_in_the_instructors_own_time(room, lesson03, zone):
-    guides = [path.read_text(encoding="utf-8") for path in ROOT.glob("docs/instructors*.md")]
-    [typed] = {re.search(r"`course (due 03 .+?)`", guide)[1] for guide in guides}
+    guides = [
+        path.read_text(encoding="utf-8")
+        for path in (ROOT / "docs" / "instructors.md", ROOT / "docs" / "instructors.ko.md")
+    ]
+    [typed] = {re.search(r"(?m)^course (due 03 .+)", guide)[1] for guide in guides}
     zone("America/Los_Angeles")
     room.configure(ZERO)
     assert "due at 2026-10-02 23:59" in room.course(*shlex.split(typed))

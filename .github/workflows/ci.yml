@@ -20,8 +20,8 @@ jobs:
     env:
       CHROMIUM: ${{ matrix.chromium }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
           cache: pip

@@ -129,7 +129,7 @@ def leaks_in_project(content: Mapping[str, bytes], secrets: list[Secret]) -> Ite
     in_code = [secret for secret in secrets if secret.kind != "value"]
     in_guides = [secret for secret in in_code if len(secret.text) >= SHORTEST_IN_A_GUIDE]
     for name, data in content.items():
-        is_guide = name.startswith(("docs/instructors.", "docs/authors."))
+        is_guide = name.startswith(("docs/instructors", "docs/authors."))
         yield from _search(name, _text_of(data), in_guides if is_guide else in_code)
 
 
