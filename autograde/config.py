@@ -16,14 +16,14 @@ def configure(c: Config, language: str = "en") -> None:
         "nbgrader.preprocessors.ClearSolutions",
         "autograde.authoring.editions.MakeEdition",
         "nbgrader.preprocessors.ClearOutput",
-        "nbgrader.preprocessors.CheckCellMetadata",
+        "autograde.authoring.metadata.CheckMetadata",
         "nbgrader.preprocessors.ComputeChecksums",
         "nbgrader.preprocessors.SaveCells",
         "nbgrader.preprocessors.ClearHiddenTests",
         "nbgrader.preprocessors.ClearMarkScheme",
         "nbgrader.preprocessors.ComputeChecksums",
         "autograde.authoring.editions.Release",
-        "nbgrader.preprocessors.CheckCellMetadata",
+        "autograde.authoring.metadata.CheckMetadata",
     ]
     c.MakeEdition.language = language
     c.ClearSolutions.text_stub = WRITTEN_STUB

@@ -103,7 +103,9 @@ def main(arguments: list[str]) -> int:
         print(texts["stopped"], file=sys.stderr)
         return 130
     if testing:
-        return _hand_over(["-m", "pytest", "-n", "auto", "--dist", "loadscope", *arguments[1:]], ROOT)
+        # nbval needs a notebook's cells on one worker. The slow tests have no notebook, and are few and uneven.
+        sharing = "worksteal" if arguments[1:3] == ["-m", "slow"] else "loadscope"
+        return _hand_over(["-m", "pytest", "-n", "auto", "--dist", sharing, *arguments[1:]], ROOT)
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help")):
         # The work folder is the project's, wherever this was started from.
         return _hand_over(["-m", "course", "start", *arguments], ROOT)

@@ -6,7 +6,7 @@ import pytest
 from built_site import classroom, host, site  # noqa: F401
 from model_server import KEY, model_server
 from static_host import NO_OTHER_HOST
-from support import SOLUTIONS, Class, course
+from support import SOLUTIONS, Class, built_once, in_process
 
 import agentlib
 from agentlib.machinery import live, spending
@@ -50,11 +50,13 @@ def server(monkeypatch):
 @pytest.fixture(scope="session")
 def pristine_class(tmp_path_factory):
     """A lesson with no SDK, one with a written answer, and one with the SDK."""
-    folder = tmp_path_factory.mktemp("pristine")
-    for lesson in ("03_shared_state", "09_rule_agent", "12_agent_loop"):
-        shutil.copytree(SOLUTIONS / lesson, folder / "solutions" / lesson)
-    course("class", folder / "class", "--from", folder / "solutions", "--lang", "en", cwd=folder)
-    return folder / "class"
+
+    def build(folder):
+        for lesson in ("03_shared_state", "09_rule_agent", "12_agent_loop"):
+            shutil.copytree(SOLUTIONS / lesson, folder / "solutions" / lesson)
+        in_process("class", folder / "class", "--from", folder / "solutions", "--lang", "en", cwd=folder)
+
+    return built_once(tmp_path_factory, "pristine", build) / "class"
 
 
 @pytest.fixture

@@ -4,9 +4,8 @@ import os
 import shutil
 
 import pytest
-from filelock import FileLock
 from static_host import static_host
-from support import LESSON, SOLUTIONS, Class, cell, course
+from support import LESSON, SOLUTIONS, Class, built_once, cell, course
 
 from autograde.notebook.lesson import lesson_ids
 
@@ -30,13 +29,7 @@ def build(folder):
 
 @pytest.fixture(scope="session")
 def classroom(tmp_path_factory):
-    base = tmp_path_factory.getbasetemp()
-    folder = (base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base) / "built-for-tests"
-    with FileLock(folder.with_suffix(".lock")):
-        if not (folder / SITE / "catalogue.json").exists():
-            shutil.rmtree(folder, ignore_errors=True)
-            build(folder)
-    return Class(folder / "class")
+    return Class(built_once(tmp_path_factory, "built-for-tests", build) / "class")
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,7 @@ import io
 import json
 import os
 import re
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -14,10 +15,12 @@ from contextlib import chdir, closing, contextmanager, redirect_stderr, redirect
 from pathlib import Path
 from unittest.mock import patch
 
+from filelock import FileLock
 from nbgrader.api import Gradebook
 from nbgrader.converters import GenerateFeedback
 from nbgrader.coursedir import CourseDirectory
 
+from agentlib.languages import language, set_language
 from autograde.classroom.folder import Classroom
 from autograde.files import as_json
 from course.cli import main
@@ -55,9 +58,39 @@ def run(*command, cwd, succeeds=True, env=None, input=""):
 
 
 def course(*arguments, succeeds=True, **options):
+    """In a process of its own, for what needs its own environment, terminal or end."""
     done = run(sys.executable, "-m", "course", *arguments, succeeds=succeeds, **options)
     assert "Traceback" not in done.stderr
     return done.stdout if succeeds else done.stderr
+
+
+def in_process(*arguments, cwd, succeeds=True, input=""):
+    """As `course`, without the seconds that it takes to load nbgrader."""
+    said, failed, spoken = io.StringIO(), io.StringIO(), language()
+    with (
+        chdir(cwd),
+        patch.dict(os.environ, SCREEN, LANGUAGE="en"),
+        patch.object(sys, "stdin", io.StringIO(input)),
+        redirect_stdout(said),
+        redirect_stderr(failed),
+    ):
+        code = main(list(map(str, arguments)))
+    set_language(spoken)
+    assert (code == 0) == succeeds, said.getvalue() + failed.getvalue()
+    return said.getvalue() if succeeds else failed.getvalue()
+
+
+def built_once(tmp_path_factory, name, build):
+    """A folder that `build` fills for all the workers of a run. Tests copy it before they change it."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base) / name
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.with_suffix(".done").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+            build(folder)
+            folder.with_suffix(".done").touch()
+    return folder
 
 
 def load(path):
@@ -122,19 +155,8 @@ class Class:
             file.write(f"\n{text}\n")
 
     def course(self, *arguments, succeeds=True, **options):
-        """In this process unless it needs its own environment: loading nbgrader takes seconds."""
-        if options:
-            return course(*arguments, cwd=self.root, succeeds=succeeds, **options)
-        said, failed = io.StringIO(), io.StringIO()
-        with (
-            chdir(self.root),
-            patch.dict(os.environ, SCREEN, LANGUAGE="en"),
-            redirect_stdout(said),
-            redirect_stderr(failed),
-        ):
-            code = main(list(map(str, arguments)))
-        assert (code == 0) == succeeds, said.getvalue() + failed.getvalue()
-        return said.getvalue() if succeeds else failed.getvalue()
+        """In this process unless it needs its own environment."""
+        return (course if options else in_process)(*arguments, cwd=self.root, succeeds=succeeds, **options)
 
     def write(self, name, content):
         (self.root / name).write_bytes(content.encode() if isinstance(content, str) else as_bytes(content))

@@ -1,19 +1,15 @@
-"""What import-linter cannot say: no modules import each other, no name means two things, and views only read."""
+"""What import-linter cannot say: no modules import each other, no name means two things, and every import is declared."""
 
 import ast
 import graphlib
+import re
 from collections import Counter
+from importlib.metadata import packages_distributions
 
 import grimp
-from support import LESSON, ROOT
+from packaging.utils import canonicalize_name
+from support import ROOT
 
-from autograde import typed_json
-from autograde.classroom.folder import Classroom
-from autograde.lms.headings import lists_people
-from autograde.lms.tables import read_table
-from autograde.transaction import finish, open_ledger
-from autograde.views import dates, export, feedback_zip, report, score_csv, summary
-from autograde.views.outline import outline_of
 from course.library import PACKAGES
 
 
@@ -29,25 +25,10 @@ def test_no_two_classes_have_one_name():
     assert [name for name, count in names.items() if count > 1] == []
 
 
-def test_views_leave_the_record_as_it_was(room, lesson03):
-    room.submit("a", lesson03.notebook({"masked": "def masked(history):\n    return history"}))
-    room.course("grade", "3")
-    sheet, classroom = room.write("sheet.csv", f"Student ID,{LESSON},Comments\na,,\n"), Classroom(room.root)
-    with open_ledger(classroom, LESSON) as ledger:
-        settled = finish(ledger)
-
-        def stored():
-            return (
-                typed_json.write(ledger.record),
-                typed_json.write(ledger.class_record),
-                room.sql("SELECT * FROM course_record"),
-            )
-
-        before = stored()
-        filled = export.export(ledger, read_table(sheet, lists_people), sheet, export.Options("shared", out_of=100))
-        feedback_zip.write_feedback(ledger, settled.standings)
-        report.section_for(ledger, settled, outline_of(classroom, LESSON))
-        score_csv.write_scores(ledger, settled)
-        assert [*summary.attempt_lines(ledger, None), *dates.due_lines(ledger)]
-        assert stored() == before and filled.exports != ledger.record.exports
-        assert not (ledger.gradebook.db.dirty or ledger.staging.has_moves)
+def test_every_package_that_is_imported_is_declared():
+    lists = "".join((ROOT / name).read_text(encoding="utf-8") for name in ("requirements.txt", "requirements-dev.txt"))
+    declared = set(map(canonicalize_name, re.findall(r"(?m)^[\w-]+", lists)))
+    graph = grimp.build_graph(*PACKAGES, include_external_packages=True, cache_dir=None)
+    outside = {name: found for name, found in packages_distributions().items() if name in graph.modules - {*PACKAGES}}
+    assert "nbgrader" in outside
+    assert [name for name, found in outside.items() if not declared & set(map(canonicalize_name, found))] == []

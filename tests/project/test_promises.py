@@ -8,7 +8,7 @@ import sys
 import tarfile
 
 import pytest
-from support import LESSON, NINE, ROOT, SOLUTIONS, Class, cell, course, load, run, text_of
+from support import LESSON, NINE, ROOT, SOLUTIONS, Class, cell, in_process, load, run, text_of
 
 from autograde.authoring.pipeline import graded_template
 from autograde.grading.control import try_the_model_answers
@@ -92,14 +92,14 @@ def test_a_released_work_folder_opens_whole(stored):
     path = work / LESSON / f"{LESSON}.ipynb"
     answer = cell(load(path), "masked")["source"]
     for _ in ("as stored", "updated"):
-        states = json.loads(course("status", "3", "--json", cwd=work))[LESSON]
+        states = json.loads(in_process("status", "3", "--json", cwd=work))[LESSON]
         assert list(states.values()) == ["passed"] * 5 + ["not_attempted"]
         assert (cell(load(path), "masked")["source"], cell(load(path), "mine")["source"]) == (
             answer,
             'mine = "내 메모"',
         )
-        course("update", cwd=work)
-    assert "00260001_03_shared_state.ipynb" in course("hand-in", "3", cwd=work)
+        in_process("update", cwd=work)
+    assert "00260001_03_shared_state.ipynb" in in_process("hand-in", "3", cwd=work)
 
 
 @in_each_format
@@ -131,7 +131,7 @@ def test_a_class_folder_of_format_1_opens_whole(stored):
     page = room.root / "feedback" / "00260001" / NINE / f"{NINE}.html"
     assert "예를 하나 더 들어 보세요." in page.read_text(encoding="utf-8")
     shutil.rmtree(room.root / "release")
-    assert "Corrected: 03, 09." in course("class", room.root, "--from", SOLUTIONS, cwd=stored)
+    assert "Corrected: 03, 09." in in_process("class", room.root, "--from", SOLUTIONS, cwd=stored)
     assert lesson_ids(room.root / "release") == lesson_ids(SOLUTIONS)
     assert room.scores() == scores
 

@@ -1,7 +1,4 @@
-import ast
-import re
 import sys
-from importlib.metadata import packages_distributions
 from unittest.mock import ANY
 
 import pytest
@@ -128,49 +125,9 @@ def test_what_a_learner_sees_in_a_real_kernel(monkeypatch):
     assert "'prnt' is not defined" in shown["typo"]
 
 
-def test_imports_run_one_way_and_leave_the_sdk_out():
+def test_checking_loads_neither_the_sdk_nor_the_grader():
     probe = "import sys, agentlib.checking; print(sorted({'anthropic', 'autograde', 'course'} & set(sys.modules)))"
     assert run(sys.executable, "-c", probe, cwd=ROOT).stdout.strip() == "[]"
-    layers = ["agentlib", *(f"autograde.{name}" for name in ("notebook", "running", "authoring", "lms", "grading"))]
-    layers += ["autograde.plugins", "course"]
-    for rank, layer in enumerate(layers):
-        for path in ROOT.joinpath(*layer.split(".")).rglob("*.py"):
-            above = [*layers[rank + 1 :], *(["autograde"] if layer == "agentlib" else [])]
-            assert imports_from(path.read_text(encoding="utf-8"), above) == [], path
-
-
-def imports_from(source, packages):
-    names = []
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            names += [prefix + alias.name for alias in node.names]
-    return [name for name in names if any(f"{name}.".startswith(f"{package}.") for package in packages)]
-
-
-@pytest.mark.parametrize(
-    "line",
-    ["import course.cli", "import os, course as c", "from course import cli", "def f():\n  from autograde import lms"],
-)
-def test_the_import_rule_sees_every_form(line):
-    assert imports_from(line, ["course", "autograde.lms"])
-
-
-def test_every_package_that_is_imported_is_declared():
-    declared = "".join(
-        (ROOT / name).read_text(encoding="utf-8") for name in ("requirements.txt", "requirements-dev.txt")
-    )
-    declared = {name.lower() for name in re.findall(r"(?m)^[\w-]+", declared)}
-    outside = {
-        module: names
-        for module, names in packages_distributions().items()
-        if module not in ("agentlib", "autograde", "course")
-    }
-    for path in (path for package in ("agentlib", "autograde", "course") for path in (ROOT / package).rglob("*.py")):
-        for name in imports_from(path.read_text(encoding="utf-8"), outside):
-            assert {known.lower().replace("_", "-") for known in outside[name.partition(".")[0]]} & declared, (
-                f"{path}: {name}"
-            )
 
 
 def test_a_slow_import_is_not_an_endless_loop(tmp_path, monkeypatch, capsys):

@@ -8,7 +8,7 @@ import nbformat
 import pytest
 from jupyter_client.manager import start_new_kernel
 from nbformat.sign import NotebookNotary
-from support import LESSON, cell, course, load
+from support import LESSON, cell, in_process, load
 
 from agentlib.machinery.kernel.runs import QUEUED_SECONDS
 from agentlib.pictures.canvas import GREEN, box
@@ -57,7 +57,7 @@ class Desk:
 
 @contextmanager
 def desk_in(folder):
-    course("start", folder / "내 과제", "--lang", "en", "--no-open", cwd=folder)
+    in_process("start", folder / "내 과제", "--lang", "en", "--no-open", cwd=folder)
     manager, client = start_new_kernel(cwd=folder / "내 과제" / LESSON)
     try:
         desk = Desk(client, folder / "내 과제" / LESSON / f"{LESSON}.ipynb")
@@ -162,23 +162,23 @@ def test_handing_in_needs_a_number_a_saved_notebook_and_a_run_of_its_own(tmp_pat
 
 def test_update_keeps_practice_a_huge_notebook_and_trust(tmp_path, monkeypatch):
     monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "data"))
-    course("start", "work", "--lang", "en", "--no-open", cwd=tmp_path)
+    in_process("start", "work", "--lang", "en", "--no-open", cwd=tmp_path)
     first, huge = (tmp_path / "work" / lesson / f"{lesson}.ipynb" for lesson in ("00_start", LESSON))
     practice = load(first)
     cell(practice, "course-7691ee91")["source"] = "def fee(amount):\n    return amount / 10"
     first.write_bytes(as_json(practice))
-    assert course("update", cwd=tmp_path) == "Everything is up to date.\n"
+    assert in_process("update", cwd=tmp_path) == "Everything is up to date.\n"
     notebook = load(huge)
     flood = {"output_type": "stream", "name": "stdout", "text": "0" * 51 * 2**20}
     cell(notebook, "masked").update(source=RIGHT, outputs=[flood])
     huge.write_bytes(as_json(notebook))
     notary = NotebookNotary()
     notary.sign(nbformat.read(first, 4))
-    said = course("update", "--lang", "ko", cwd=tmp_path)
+    said = in_process("update", "--lang", "ko", cwd=tmp_path)
     assert "저장하면서 덮어쓰기" in said and cell(load(huge), "masked")["source"] == RIGHT
     assert len(load(first)["cells"]) == len(practice["cells"]) and "amount / 10" in first.read_text(encoding="utf-8")
     assert [notary.check_signature(nbformat.read(path, 4)) for path in (first, huge)] == [True, False]
     notary.store.close()
-    assert "✓ masked" in course("hand-in", "3", "--student", "7", cwd=tmp_path)
+    assert "✓ masked" in in_process("hand-in", "3", "--student", "7", cwd=tmp_path)
     assert (tmp_path / "work" / "hand-in" / f"7_{LESSON}.ipynb").stat().st_size < 2**20
-    assert json.loads(course("status", "3", "--json", cwd=tmp_path))[LESSON]["masked"] == "passed"
+    assert json.loads(in_process("status", "3", "--json", cwd=tmp_path))[LESSON]["masked"] == "passed"

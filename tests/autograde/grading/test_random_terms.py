@@ -12,7 +12,7 @@ from pathlib import Path
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
-from support import Class, cell, course, graded_cell, load, prose, text_of
+from support import Class, cell, graded_cell, in_process, load, prose, text_of
 
 from autograde.files import as_json
 from autograde.notebook.cells import notebook_of
@@ -37,7 +37,7 @@ def make_class(folder):
     for lesson, cells in {LESSON: [*exercise("a", 2), *exercise("b", 4), essay], OTHER: exercise("z", 1)}.items():
         (folder / "solutions" / lesson).mkdir(parents=True)
         (folder / "solutions" / lesson / f"{lesson}.ipynb").write_bytes(as_json(notebook_of(cells, lesson, "en")))
-    course("class", "class", "--from", "solutions", "--lang", "en", cwd=folder)
+    in_process("class", "class", "--from", "solutions", "--lang", "en", cwd=folder)
     room = Class(folder / "class")
     room.configure('c.LateSubmissionPlugin.penalty_method = "zero"')
     room.course("due", "3", "2026-03-15 00:00:00Z")

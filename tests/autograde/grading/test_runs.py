@@ -1,112 +1,21 @@
-"""`course grade` beside nbgrader: the same scores, the same gradebook, and safe to run again."""
+"""`course grade` keeps nbgrader's gradebook, and is safe to run again."""
 
 import codecs
 import html
-import os
 import re
 import shutil
 import subprocess
 import sys
 import time
-from itertools import islice
 from signal import SIG_DFL, SIGINT
 from signal import signal as on_signal
 
 import psutil
 import pytest
-from support import FULL, LESSON, SOLUTIONS, Class, cell, code, course, load, make_zip
+from support import FULL, LESSON, Class, cell, code, in_process, load, make_zip
 
-from autograde.authoring.sample import Submissions
 from autograde.classroom.folder import Classroom
 from autograde.files import as_json
-from autograde.notebook.lesson import lesson_ids
-
-PLAIN_NBGRADER = """
-del c["Autograde"]
-c.IgnorePattern.enabled = True
-c.IgnorePattern.pattern = "(?s).*"
-c.Execute.shutdown_kernel = "immediate"
-"""
-
-
-def wrong_answer_notebooks(submissions):
-    """A solved notebook, a blank one, and as few as hold every wrong answer of the lesson."""
-    yield from (submissions.solved("ko"), submissions.notebook({}))
-    wrong = {exercise.id: exercise.of_kind("wrong") for exercise in submissions.exercises}
-    for number in range(max(map(len, wrong.values()))):
-        yield submissions.notebook(
-            {id: variants[number].source for id, variants in wrong.items() if number < len(variants)},
-            ["ko", "en"][number % 2],
-        )
-
-
-# nbgrader needs half an hour for them all, so CI compares the first few notebooks of three lessons.
-COMPARED, MOST_COMPARED = [LESSON, "09_rule_agent", "12_agent_loop"], 3
-if os.environ.get("COMPARE_ALL_LESSONS"):
-    COMPARED, MOST_COMPARED = lesson_ids(SOLUTIONS)[1:], None
-
-
-@pytest.mark.parametrize("lesson", COMPARED)
-def test_scores_equal_nbgraders_cell_by_cell(lesson, tmp_path):
-    shutil.copytree(SOLUTIONS / lesson, tmp_path / "solutions" / lesson)
-    course("class", "class", "--from", "solutions", cwd=tmp_path)
-    room = Class(tmp_path / "class")
-    submissions = Submissions(SOLUTIONS, lesson)
-    for number, notebook in enumerate(islice(wrong_answer_notebooks(submissions), MOST_COMPARED)):
-        room.submit(f"s{number:02}", notebook, lesson)
-    peer = Class(shutil.copytree(room.root, room.root.with_name(f"peer {lesson}")))
-    peer.configure(PLAIN_NBGRADER)
-    room.course("grade", lesson)
-    peer.nbgrader("autograde", lesson)
-    assert room.scores() == peer.scores()
-    for table in (
-        "SELECT needs_manual_grade, count(*) FROM grade GROUP BY 1",
-        "SELECT auto_comment, count(*) FROM comment GROUP BY 1",
-    ):
-        assert room.sql(table) == peer.sql(table)
-    assert {row["status"] for row in room.rows(lesson).values()} == {"graded"}
-
-
-@pytest.fixture(scope="module")
-def whole_course(tmp_path_factory):
-    root = tmp_path_factory.mktemp("whole") / "class"
-    course("class", root, "--from", SOLUTIONS, cwd=root.parent)
-    return Class(root)
-
-
-@pytest.mark.parametrize("lesson", lesson_ids(SOLUTIONS)[1:])
-def test_confined_each_lesson_gives_the_solution_all_points_and_the_starter_none(whole_course, lesson):
-    submissions = Submissions(SOLUTIONS, lesson)
-    whole_course.submit("solved", submissions.solved("ko"), lesson)
-    whole_course.submit("blank", submissions.notebook({}), lesson)
-    whole_course.course("grade", lesson)
-    rows = whole_course.rows(lesson)
-    points = sum(test.metadata.nbgrader.points for exercise in submissions.exercises for test in exercise.tests)
-    assert [(row["status"], float(row["score"])) for row in (rows["solved"], rows["blank"])] == [
-        ("graded", points),
-        ("graded", 0),
-    ]
-    errors = [
-        output
-        for entry in whole_course.autograded("solved", lesson)["cells"]
-        for output in entry.get("outputs", [])
-        if "ename" in output
-    ]
-    assert errors == []
-
-
-def test_an_answer_that_opens_a_missing_file_is_wrong_and_in_no_doubt(whole_course):
-    lesson = "27_checkpoints"
-    submissions = Submissions(SOLUTIONS, lesson)
-    notebook = submissions.solved()
-    store = next(entry for entry in notebook["cells"] if entry["source"].count("class Store:"))
-    store["source"] += "\nStore.load = lambda self, name: (self.folder / 'absent.json').read_text()"
-    last = submissions.exercises[-1].id
-    cell(notebook, last)["source"] += "\nrequire_approval = print"
-    whole_course.submit("careless", notebook, lesson)
-    whole_course.course("grade", lesson)
-    row = whole_course.rows(lesson)["careless"]
-    assert (row["status"], row["note"]) == ("graded", "") and float(row["score"]) < float(row["max_score"])
 
 
 def test_feedback_names_the_mistake_in_the_students_language_and_hides_hidden_tests(room, lesson03):
@@ -251,24 +160,26 @@ def test_the_report_counts_named_mistakes_and_keeps_text_as_text(room, lesson03)
 
 
 def test_the_guides_sample_class_goes_from_download_to_sheet(pristine_class, tmp_path):
-    course("class", "my-class", "--from", pristine_class / "source", "--sample", cwd=tmp_path)
+    in_process("class", "my-class", "--from", pristine_class / "source", "--sample", cwd=tmp_path)
     root = tmp_path / "my-class"
-    summary = course("grade", "03", "sample/download.zip", "--roster", "sample/canvas.csv", "--seconds", "1", cwd=root)
+    summary = in_process(
+        "grade", "03", "sample/download.zip", "--roster", "sample/canvas.csv", "--seconds", "1", cwd=root
+    )
     assert summary.startswith("Not matched to a student (1):")
     assert "16 graded, 2 repaired, 1 missing, 1 unreadable" in summary
     assert Class(root).rows()["00260007"]["late"] == "yes"
-    assert "Filled in 18 score(s)" in course("export", "03", "sample/canvas.csv", cwd=root)
+    assert "Filled in 18 score(s)" in in_process("export", "03", "sample/canvas.csv", cwd=root)
 
 
 def test_making_a_class_never_overwrites(room, pristine_class, tmp_path):
     checks = room.root / "source" / LESSON / "checks.py"
     checks.write_text("# the instructor's own", encoding="utf-8")
-    assert "0 lesson(s)" in course("class", room.root, "--from", pristine_class / "source", cwd=tmp_path)
+    assert "0 lesson(s)" in in_process("class", room.root, "--from", pristine_class / "source", cwd=tmp_path)
     assert checks.read_text(encoding="utf-8") == "# the instructor's own"
-    assert "holds other files" in course(
+    assert "holds other files" in in_process(
         "class", tmp_path, "--from", pristine_class / "source", cwd=tmp_path, succeeds=False
     )
-    assert "not a class folder" in course("grade", "3", cwd=tmp_path, succeeds=False)
+    assert "not a class folder" in in_process("grade", "3", cwd=tmp_path, succeeds=False)
 
 
 def test_trust_lifts_the_confinement_for_one_file(room, lesson03, tmp_path):

@@ -18,8 +18,8 @@ from support import (
     SOLUTIONS,
     Class,
     cell,
-    course,
     graded_cell,
+    in_process,
     insert_after,
     load,
     prose,
@@ -68,7 +68,7 @@ def test_three_weeks(tmp_path, narrow):
     upstream, copy = Class(tmp_path / "course"), tmp_path / "학생용"
     for lesson in (LESSON, SECOND, NINE):
         shutil.copytree(SOLUTIONS / lesson, upstream.root / "source" / lesson)
-    course("class", tmp_path / "수업", "--from", upstream.root / "source", "--lang", "ko", cwd=tmp_path)
+    in_process("class", tmp_path / "수업", "--from", upstream.root / "source", "--lang", "ko", cwd=tmp_path)
     room = Class(tmp_path / "수업")
     room.configure('c.LateSubmissionPlugin.penalty_method = "zero"')
 
@@ -229,9 +229,11 @@ def test_three_weeks(tmp_path, narrow):
 
 def test_the_help_follows_the_class_and_fits(room, narrow):
     room.configure('c.MakeEdition.language = "ko"')
-    assert "다음 인자가 필요합니다: --until" in course("extend", "3", "a", cwd=room.root, succeeds=False)
+    assert "다음 인자가 필요합니다: --until" in in_process("extend", "3", "a", cwd=room.root, succeeds=False)
     for arguments in (["--help"], ["grade", "--help"]):
-        assert is_korean_and_fits(course(*arguments, cwd=room.root).replace("--use", "")).startswith("사용법: course")
+        assert is_korean_and_fits(in_process(*arguments, cwd=room.root).replace("--use", "")).startswith(
+            "사용법: course"
+        )
 
 
 def test_every_error_and_help_of_an_instructors_is_in_both_languages():

@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from support import FULL, LESSON, SOLUTIONS, cell, code, course, insert_after, run
+from support import FULL, LESSON, SOLUTIONS, cell, code, in_process, insert_after, run
 
 from autograde.authoring.sample import Submissions
 from autograde.files import as_json
@@ -199,16 +199,16 @@ def test_every_way_of_grading_gives_the_same_score_status_and_reason(way, room, 
 
 
 def test_status_and_hand_in_agree_with_the_grader_and_warn_first(lesson03, tmp_path):
-    course("start", tmp_path, "--lang", "en", "--no-open", cwd=tmp_path)
+    in_process("start", tmp_path, "--lang", "en", "--no-open", cwd=tmp_path)
     (tmp_path / LESSON / "helper.py").write_text(cell(lesson03.solved(), "masked")["source"], encoding="utf-8")
     names = ["checks_rebound_and_deleted", "missing_module_in_the_set_up", "uploaded_helper", "answer_rebound"]
     for name in [*names, "typed_number", "variable_of_their_computer"]:
         _, _, score, note = CASES[name]
         (tmp_path / LESSON / f"{LESSON}.ipynb").write_bytes(as_json(notebook_for(name, lesson03)))
-        said = course("hand-in", "3", "--student", "7", cwd=tmp_path)
+        said = in_process("hand-in", "3", "--student", "7", cwd=tmp_path)
         assert f"{score} of {FULL} points" in said and note in said
         assert ("`not_installed_here` is part of neither" in said) == (name == "missing_module_in_the_set_up")
-        states = json.loads(course("status", "3", "--json", cwd=tmp_path))[LESSON]
+        states = json.loads(in_process("status", "3", "--json", cwd=tmp_path))[LESSON]
         assert states["masked"] == ("passed" if score == str(FULL) else "failed")
 
 

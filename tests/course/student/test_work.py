@@ -4,7 +4,7 @@ import json
 
 import nbformat
 import pytest
-from support import FULL, LESSON, ROOT, SOLUTIONS, cell, code, course, insert_after, load
+from support import FULL, LESSON, ROOT, SOLUTIONS, cell, code, course, in_process, insert_after, load
 
 from autograde import files
 from autograde.files import as_json
@@ -18,7 +18,7 @@ RIGHT = "import copy\ndef masked(history):\n    return [{**m, 'content': '***'} 
 
 @pytest.fixture
 def work(tmp_path):
-    course("start", tmp_path / "내 과제 folder", "--lang", "en", "--no-open", cwd=tmp_path)
+    in_process("start", tmp_path / "내 과제 folder", "--lang", "en", "--no-open", cwd=tmp_path)
     return Work(tmp_path / "내 과제 folder")
 
 
@@ -32,7 +32,7 @@ def edit(work, lesson=LESSON, change=None, **answers):
 
 
 def status(work, *arguments):
-    return json.loads(course("status", *arguments, "--json", cwd=work.root / LESSON))
+    return json.loads(in_process("status", *arguments, "--json", cwd=work.root / LESSON))
 
 
 def test_start_takes_the_systems_language_and_never_overwrites(tmp_path):
@@ -42,7 +42,7 @@ def test_start_takes_the_systems_language_and_never_overwrites(tmp_path):
     assert load(work.notebook(LESSON))["metadata"]["course"]["language"] == "ko"
     edit(work, masked=RIGHT)
     mine = work.notebook(LESSON).read_bytes()
-    said = course("start", "--no-open", "--lang", "en", work.root, cwd=tmp_path)
+    said = in_process("start", "--no-open", "--lang", "en", work.root, cwd=tmp_path)
     assert work.notebook(LESSON).read_bytes() == mine
     assert "course update --lang en" in said and "다음: 01_dict_vs_class" in said
 
@@ -68,7 +68,7 @@ def test_status_has_four_states_and_survives_an_endless_loop(work):
         }
     }
     assert status(work)["09_rule_agent"]["rules_or_model"] == "written"
-    overview = course("status", cwd=work.root)
+    overview = in_process("status", cwd=work.root)
     assert (
         "1/6" in overview
         and "left: two_agents" in overview
@@ -85,17 +85,17 @@ def test_status_runs_nothing_when_nothing_has_changed(work, monkeypatch):
 
 
 def test_strict_status_fails_until_everything_asked_for_passes(work, lesson03):
-    course("status", "3", "--strict", cwd=work.root, succeeds=False)
+    in_process("status", "3", "--strict", cwd=work.root, succeeds=False)
     edit(work, **{exercise.id: exercise.answer.source for exercise in lesson03.exercises})
-    assert "All done" in course("status", "3", "--strict", cwd=work.root)
-    course("status", "--strict", cwd=work.root, succeeds=False)
-    assert "nothing to grade or hand in" in course("status", "0", "--strict", cwd=work.root)
+    assert "All done" in in_process("status", "3", "--strict", cwd=work.root)
+    in_process("status", "--strict", cwd=work.root, succeeds=False)
+    assert "nothing to grade or hand in" in in_process("status", "0", "--strict", cwd=work.root)
 
 
 def test_status_says_when_there_is_a_newer_edition(work):
-    assert "newer edition" not in course("status", cwd=work.root)
+    assert "newer edition" not in in_process("status", cwd=work.root)
     (work.root / LESSON / "checks.py").write_text("older", encoding="utf-8")
-    assert "1 lesson(s) have a newer edition. `course update`" in course("status", cwd=work.root)
+    assert "1 lesson(s) have a newer edition. `course update`" in in_process("status", cwd=work.root)
 
 
 def test_the_overview_is_a_cell_away(work, monkeypatch, capsys):
@@ -103,11 +103,11 @@ def test_the_overview_is_a_cell_away(work, monkeypatch, capsys):
 
     monkeypatch.chdir(work.root / LESSON)
     agentlib.progress()
-    assert capsys.readouterr().out == course("status", cwd=work.root)
+    assert capsys.readouterr().out == in_process("status", cwd=work.root)
 
 
 def test_update_switches_language_keeps_work_and_restores_cells(work):
-    assert course("update", cwd=work.root) == "Everything is up to date.\n"
+    assert in_process("update", cwd=work.root) == "Everything is up to date.\n"
 
     def tinker(notebook):
         insert_after(notebook, "masked", {**code("mine = 1"), "id": "mine"})
@@ -126,7 +126,7 @@ def test_update_switches_language_keeps_work_and_restores_cells(work):
     edit(work, change=tinker, masked=RIGHT)
     before = work.notebook(LESSON).read_bytes()
     work.notebook("05_stop_reasons").write_bytes(b"{ cut")
-    said = course("update", "--lang", "ko", cwd=work.root)
+    said = in_process("update", "--lang", "ko", cwd=work.root)
     after, fresh = load(work.notebook(LESSON)), load(ROOT / "notebooks" / "ko" / LESSON / f"{LESSON}.ipynb")
     nbformat.validate(after)
     assert all(
@@ -145,7 +145,7 @@ def test_update_switches_language_keeps_work_and_restores_cells(work):
     assert (backup / LESSON / f"{LESSON}.ipynb").read_bytes() == before
     assert (backup / "05_stop_reasons" / "05_stop_reasons.ipynb").read_bytes() == b"{ cut"
     assert status(work, "3")[LESSON]["masked"] == "passed"
-    assert course("update", cwd=work.root) == "이미 최신입니다.\n"
+    assert in_process("update", cwd=work.root) == "이미 최신입니다.\n"
 
 
 @pytest.mark.parametrize("writes", [6, 7, 8])
@@ -162,7 +162,7 @@ def test_an_interrupted_update_loses_nothing(work, monkeypatch, writes):
     with pytest.raises(KeyboardInterrupt):
         update.update(work, "ko")
     assert cell(load(work.notebook(LESSON)), "masked")["source"] == RIGHT
-    course("update", "--lang", "ko", cwd=work.root)
+    in_process("update", "--lang", "ko", cwd=work.root)
     assert {load(work.notebook(lesson))["metadata"]["course"]["language"] for lesson in lesson_ids(work.root)} == {"ko"}
 
 
@@ -173,8 +173,8 @@ def test_hand_in_warns_about_run_order_and_its_file_is_matched_by_the_number_ins
         notebook["cells"].append(code(RIGHT.replace("def masked", "def helper")))
 
     edit(work, change=out_of_order, **{exercise.id: exercise.answer.source for exercise in lesson03.exercises})
-    assert "--student" in course("hand-in", "3", cwd=work.root, succeeds=False)
-    said = course("hand-in", "3", cwd=work.root, input="007\n")
+    assert "--student" in in_process("hand-in", "3", cwd=work.root, succeeds=False)
+    said = in_process("hand-in", "3", cwd=work.root, input="007\n")
     assert (
         "✓ own_history" in said
         and "✗ masked" in said
@@ -185,16 +185,16 @@ def test_hand_in_warns_about_run_order_and_its_file_is_matched_by_the_number_ins
     (tmp_path / "roster.csv").write_text("Student ID,Name\n007,Minji\n008,Jun\n", encoding="utf-8")
     room.course("grade", "3", handed.rename(tmp_path / "homework.ipynb"), "--roster", tmp_path / "roster.csv")
     assert room.rows()["007"]["score"] == str(FULL - 2)
-    assert "007_" in course("hand-in", "3", cwd=work.root)
+    assert "007_" in in_process("hand-in", "3", cwd=work.root)
 
 
 def test_a_model_answer_is_shown_only_after_passing(work):
     edit(work, masked=RIGHT)
-    said = course("answer", "3", cwd=work.root)
+    said = in_process("answer", "3", cwd=work.root)
     assert "copy.deepcopy(history)" in said and "list(history)" not in said
 
 
 def test_errors_name_the_cause_and_the_next_step(work):
-    assert "Choose from: 00_start" in course("status", "99", cwd=work.root, succeeds=False)
+    assert "Choose from: 00_start" in in_process("status", "99", cwd=work.root, succeeds=False)
     work.remember(format=2)
-    assert "newer version" in course("status", cwd=work.root, succeeds=False)
+    assert "newer version" in in_process("status", cwd=work.root, succeeds=False)
