@@ -10,7 +10,7 @@ from pathlib import Path
 import nbformat
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.preprocessors import SaveCells
+from nbgrader.preprocessors import CheckCellMetadata, SaveCells
 from traitlets import TraitError
 from traitlets.config import Config
 from traitlets.utils.importstring import import_item
@@ -121,7 +121,8 @@ def _edition(
     for step in _steps(config):
         if issubclass(step, SaveCells):
             graded = json.loads(json.dumps(notebook.cells))
-        else:
+        # It is slow, and the metadata is the same in each language and at each stage.
+        elif not (issubclass(step, CheckCellMetadata) and (graded or language != LANGUAGES[0])):
             notebook, resources = step(config=config)(notebook, resources)
     released = json.loads(json.dumps(notebook.cells))
     if [cell["id"] for cell in graded] != [cell["id"] for cell in released]:

@@ -19,8 +19,10 @@ from autograde.notebook.cells import fingerprint
 from autograde.notebook.lesson import companions, lesson_ids, notebook_path
 from autograde.notebook.reading import Unreadable, read_saved
 from autograde.notebook.recognising import OtherLesson, Recogniser
-from autograde.notebook.repair import is_blank, lay_out, rebuild, written_in
+from autograde.notebook.repair import Layout, is_blank, lay_out, rebuild, written_in
 from autograde.notebook.template import Template
+
+MOST_LAYOUTS_KEPT, MOST_BYTES_KEPT = 300, 200_000
 
 
 class Ledger:
@@ -36,6 +38,7 @@ class Ledger:
                     f"{classroom.root} was last used with a newer version of the course. Get the newest version.",
                 )
             )
+        self._layouts: dict[int, Layout] = {}
         self.staging = Staging(classroom.root, classroom.records / "staging", self.class_record.staged)
         self.record.first_cells = self.record.first_cells or self._released_cells()
         # nbgrader's own commands add students too.
@@ -123,6 +126,11 @@ class Ledger:
             self._look_inside(attempt)
         return attempt
 
+    def layout_of(self, attempt: Attempt) -> Layout:
+        """Raises Unreadable. One that has just been received is not read a second time."""
+        kept = self._layouts.pop(attempt.number, None)
+        return kept or lay_out(self.recogniser.confirmed(read_saved(self.path_of(attempt))), self.template)
+
     def _look_inside(self, attempt: Attempt) -> None:
         try:
             saved = read_saved(self.path_of(attempt))
@@ -132,6 +140,8 @@ class Ledger:
             attempt.problem = reason.note
             attempt.other_lesson = reason.lesson if isinstance(reason, OtherLesson) else ""
             return
+        if len(self._layouts) < MOST_LAYOUTS_KEPT and self.path_of(attempt).stat().st_size < MOST_BYTES_KEPT:
+            self._layouts[attempt.number] = layout
         found, template = layout.found, self.template
         attempt.answers = sum(id in found and not is_blank(found[id], id, template) for id in template.tests)
         written = written_in(rebuild(layout, template), template, layout.language)

@@ -11,8 +11,7 @@ from autograde.grading.counting import Counted
 from autograde.grading.shapes import shapes_in
 from autograde.notebook.cells import Cell, fingerprint, is_answer, is_task, notebook_of
 from autograde.notebook.markdown import as_inert_markdown
-from autograde.notebook.reading import Unreadable, read_saved
-from autograde.notebook.repair import lay_out
+from autograde.notebook.reading import Unreadable
 from autograde.notebook.suspicion import suspicious
 from autograde.notebook.template import Template
 from autograde.running.examining import Examination, examine
@@ -36,11 +35,10 @@ def mark(counted: Counted, ledger: Ledger, runner: Runner, briefly: bool) -> tup
     try:
         if attempt is None or (attempt.problem and not attempt.other_lesson):
             raise Unreadable(*(attempt and attempt.problem or NO_SUBMISSION))
-        saved = ledger.recogniser.confirmed(read_saved(ledger.path_of(attempt)))
+        layout = ledger.layout_of(attempt)
     except Unreadable as reason:
         result.problem = reason.note
         return graded, _notebook([reason.note], template.cells, template, template.language)
-    layout = lay_out(saved, template)
     found = examine(layout, template, Trusting(runner) if attempt.is_trusted else runner, briefly)
     result.language, result.verdicts, result.obstacles = layout.language, found.verdicts, found.obstacles
     result.remarks, result.repairs = found.stops + layout.remarks, layout.repairs + found.repairs

@@ -9,6 +9,8 @@ from autograde.notebook.cells import fingerprint
 from autograde.notebook.template import Template
 
 MOST_CHARACTERS = 50_000
+DEFINITIONS = {ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef}
+BINDERS = {*DEFINITIONS, ast.Name, ast.ExceptHandler, ast.Attribute, ast.arg}
 
 
 def shapes_in(answers: dict[str, str], template: Template) -> dict[str, Shape]:
@@ -17,8 +19,7 @@ def shapes_in(answers: dict[str, str], template: Template) -> dict[str, Shape]:
     for cell in template.answers:
         source, is_code = answers.get(cell["id"], "")[:MOST_CHARACTERS], cell["cell_type"] == "code"
         parts = _parts(source) if is_code else tuple(source.casefold().split())
-        given = _parts(cell["source"]) if is_code else ()
-        if size := (_unnumbered(parts) - _unnumbered(given)).total():
+        if size := (_unnumbered(parts) - _given(cell["source"] if is_code else "")).total():
             shapes[cell["id"]] = Shape(fingerprint(ascii(parts)), size)
     return shapes
 
@@ -28,30 +29,56 @@ def model_shapes(template: Template) -> dict[str, Shape]:
 
 
 def _unnumbered(parts: tuple[str, ...]) -> Counter[str]:
-    return Counter(part.partition("#")[0] for part in parts)
+    return Counter([part.partition("#")[0] for part in parts])
+
+
+@functools.lru_cache(maxsize=64)
+def _given(starter: str) -> Counter[str]:
+    return _unnumbered(_parts(starter))
 
 
 @functools.lru_cache(maxsize=256)
 def _parts(source: str) -> tuple[str, ...]:
     try:
-        nodes = [node for node in ast.walk(ast.parse(source)) if not isinstance(node, ast.expr_context)]
+        nodes = _breadth_first(ast.parse(source))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return ()
-    if not any(isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef) for node in nodes):
+    if DEFINITIONS.isdisjoint(map(type, nodes)):
         return ()
-    docstrings = [node for node in nodes if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)]
+    docstrings = [node for node in nodes if type(node) is ast.Expr and type(node.value) is ast.Constant]
     left_out = {*docstrings, *(node.value for node in docstrings)}
-    own = {name for node in nodes for name in _bound_by(node)}
+    own = {name for node in nodes if type(node) in BINDERS for name in _bound_by(node)}
     numbers: dict[tuple[type, object], int] = {}
 
     def part(node: ast.AST) -> str:
-        label = next((getattr(node, key) for key in ("id", "arg", "name", "attr") if hasattr(node, key)), None)
-        name = type(node) if isinstance(node, ast.Attribute | ast.keyword) else ast.Name, label
-        if name in own:
-            return f"{type(node).__name__}#{numbers.setdefault(name, len(numbers))}"
-        return ascii(node.value) if isinstance(node, ast.Constant) else f"{type(node).__name__} {label}"
+        if type(node) is ast.Constant:
+            return ascii(node.value)
+        kind, key = type(node), _label_key(type(node))
+        label = getattr(node, key) if key else None
+        name = kind if kind in (ast.Attribute, ast.keyword) else ast.Name, label
+        return (
+            f"{kind.__name__}#{numbers.setdefault(name, len(numbers))}" if name in own else f"{kind.__name__} {label}"
+        )
 
-    return tuple(part(node) for node in nodes if node not in left_out)
+    return tuple([part(node) for node in nodes if node not in left_out])
+
+
+def _breadth_first(tree: ast.AST) -> list[ast.AST]:
+    """In the order of `ast.walk`, which took a tenth of a class's grading, and without the contexts."""
+    nodes = [tree]
+    for node in nodes:
+        for field in node._fields:
+            value = getattr(node, field, None)
+            if type(value) is list:
+                nodes += [item for item in value if isinstance(item, ast.AST)]
+            elif field != "ctx" and isinstance(value, ast.AST):
+                nodes.append(value)
+    return nodes
+
+
+@functools.cache
+def _label_key(kind: type[ast.AST]) -> str:
+    return next((key for key in ("id", "arg", "name", "attr") if key in kind._fields), "")
 
 
 def _bound_by(node: ast.AST) -> list[tuple[type, object]]:

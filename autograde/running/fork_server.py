@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
+from agentlib.machinery import watchdog
 from autograde.running import confinement
 from autograde.running.messages import unpack
 from autograde.running.watch import kill_descendants
@@ -24,6 +25,7 @@ def main(controls: list[int], **settings: Any) -> None:
     worker = Worker(**settings)
     worker.warm_up()
     worker.proctor.interpreter.rest()
+    watchdog.rest()
     confinement.system_call_filter()
     # Objects that the collector never visits stay shared with each fork.
     gc.collect()

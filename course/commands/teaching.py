@@ -1,6 +1,5 @@
 """The commands that grade a class, and show its marks."""
 
-import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from autograde import CourseError
 from autograde.views.screen import tell
 from course import library
 from course.commands.declaring import ANY_LESSON, LESSON, Argument, command, flag
+from course.commands.loading import quickly
 
 if TYPE_CHECKING:
     from autograde.classroom.folder import Classroom
@@ -89,7 +89,7 @@ def grade(
     private = tuple(filter(None, [classroom.root, download, roster, library.solutions()]))
     with Runner(classroom.source / lesson, limits, jobs, kernels, private) as runner:
         # The worker warms up while nbgrader loads.
-        with _loading():
+        with quickly():
             from autograde.grading import run
             from autograde.transaction import finish, open_ledger
             from autograde.views import score_csv, summary
@@ -254,7 +254,7 @@ def extend(lesson: str, student: str, until: str, roster: Path | None) -> int:
     ),
 )
 def term(weights: list[str] | None) -> int:
-    with _loading():
+    with quickly():
         from autograde.transaction import renew_overview
         from autograde.views.overview import term_lines
         from autograde.views.term import read_weights
@@ -271,7 +271,7 @@ def term(weights: list[str] | None) -> int:
     ANY_LESSON,
 )
 def report(lesson: str | None) -> int:
-    with _loading():
+    with quickly():
         from autograde.transaction import renew_overview
         from autograde.views.overview import report_path
 
@@ -318,14 +318,3 @@ def _renew_reports(closed: "Ledger") -> list[str]:
 
     written = [only for only in (None, closed.lesson) if report_path(closed.classroom, only).exists()]
     return [line for only in written for line in renew_overview(closed.classroom, only).changes]
-
-
-@contextmanager
-def _loading() -> Iterator[None]:
-    """Importing nbgrader, or reading a term, makes many objects and little garbage. Collecting only costs time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
