@@ -163,7 +163,12 @@ def _key(template: Template, saved: Saved) -> str:
 def agentlib_digest() -> bytes:
     """Its data too, and the code that runs the checks."""
     folders = [Path(agentlib.__file__).parent, *map(Path(files.__file__).with_name, ["notebook", "running"])]
-    paths = sorted(path for folder in folders for path in folder.rglob("*") if path.suffix in (".py", ".toml", ".csv"))
+    paths = sorted(
+        path
+        for folder in folders
+        for path in folder.rglob("*")
+        if path.suffix in (".py", ".toml", ".csv", ".js", ".css")
+    )
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).digest()
 
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from agentlib.languages import say
 from agentlib.machinery.steps.drawing import draw
 from agentlib.machinery.steps.recording import Recorder, Recording, is_an_error
-from agentlib.machinery.steps.source import Place, Source, names_in, source_of
+from agentlib.machinery.steps.source import Source, Span, names_in, source_of
 from agentlib.machinery.steps.values import error_text
 from agentlib.pictures.canvas import current_shell, show
 
@@ -61,7 +61,7 @@ class _BlockRecorder(Recorder):
 
     def __init__(self, frame: FrameType, source: Source, statement: ast.With) -> None:
         self.frame, self._source = frame, source
-        self._body = Place(source, source.whole(statement.body[0]).first, source.whole(statement).last)
+        self._body = Span(source, source.whole(statement.body[0]).first, source.whole(statement).last)
         self._names = names_in(ast.Module(statement.body, []))
         # A name that the block sets waits for that, or it would show what the cell's last run left in it.
         shown = {name: None for name, is_read in self._names.items() if is_read}

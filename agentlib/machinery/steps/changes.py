@@ -3,13 +3,13 @@
 from collections import Counter
 from itertools import pairwise
 
-from agentlib.machinery.steps.recording import Step
+from agentlib.machinery.steps.recording import Moment
 from agentlib.machinery.steps.values import Brief
 from agentlib.pictures.canvas import shorten
 from agentlib.pictures.references import Box, Row
 
 
-def bring_out_changes(steps: list[Step]) -> None:
+def bring_out_changes(steps: list[Moment]) -> None:
     boxed = _worth_a_box(steps)
     for step in steps:
         _write_out(step, boxed)
@@ -26,7 +26,7 @@ def _changed_rows(former: list[Row], rows: list[Row]) -> list[Row]:
     return [row for row in rows if not any(is_same(row, other) for other in former)]
 
 
-def _worth_a_box(steps: list[Step]) -> set[object]:
+def _worth_a_box(steps: list[Moment]) -> set[object]:
     """What changes at some time; what has two names side by side; and what the run made that is too long for a line."""
     worthy: set[object] = set()
     former: dict[object, list[Row]] = {}
@@ -45,7 +45,7 @@ def _worth_a_box(steps: list[Step]) -> set[object]:
     return worthy
 
 
-def _write_out(step: Step, boxed: set[object]) -> None:
+def _write_out(step: Moment, boxed: set[object]) -> None:
     """Any other list or dict is easier to read beside its name than at the end of an arrow."""
     kept = {box for box in step.boxes if box.identity in boxed or box.identity not in step.briefs}
     while holders := {box for box in step.boxes if box not in kept and any(row.target in kept for row in box.rows)}:
@@ -67,7 +67,7 @@ def _write_out(step: Step, boxed: set[object]) -> None:
     step.boxes = [box for box in step.boxes if box in reached]
 
 
-def _mark(before: Step, step: Step) -> None:
+def _mark(before: Moment, step: Moment) -> None:
     former = {box.identity: box.rows for box in before.boxes}
     known = {row.holds[1] for box in before.boxes for row in box.rows if row.holds}
     for box in step.boxes:
@@ -78,11 +78,11 @@ def _mark(before: Step, step: Step) -> None:
                 row.is_marked = True
 
 
-def names_of(box: Box, step: Step) -> str:
+def names_of(box: Box, step: Moment) -> str:
     return ", ".join(dict.fromkeys(row.text for other in step.boxes for row in other.rows if row.target is box))
 
 
-def in_words(step: Step) -> list[str]:
+def in_words(step: Moment) -> list[str]:
     changes = []
     for box in step.boxes:
         owner = f"{names_of(box, step)} → " if box.column else ""

@@ -10,8 +10,8 @@ from typing import Any
 
 from agentlib.languages import say
 from agentlib.machinery.steps.changes import bring_out_changes, in_words, names_of
-from agentlib.machinery.steps.recording import Recording, Step
-from agentlib.machinery.steps.source import Place
+from agentlib.machinery.steps.recording import Moment, Recording
+from agentlib.machinery.steps.source import Span
 from agentlib.machinery.steps.values import printable
 from agentlib.pictures.canvas import MONOSPACE, shorten
 from agentlib.pictures.conversation import draw_messages
@@ -44,7 +44,7 @@ def _stored_size(text: str) -> int:
     return len(json.dumps(text))
 
 
-def _page(recording: Recording, steps: list[Step]) -> tuple[str, str]:
+def _page(recording: Recording, steps: list[Moment]) -> tuple[str, str]:
     listing, pool, pages = _Listing(recording.listing, steps), _Pool(), list[dict[str, Any]]()
     for before, step in zip([None, *steps], steps, strict=False):
         pages.append(_step(step, before, listing, pool))
@@ -96,7 +96,7 @@ class _Pool(dict[str, int]):
 class _Listing:
     """Each function or class that ran, and then the code that started it all. None is a gap between two."""
 
-    def __init__(self, start: list[Place], steps: list[Step]) -> None:
+    def __init__(self, start: list[Span], steps: list[Moment]) -> None:
         visited = dict.fromkeys(step.place for step in steps if step.place)
         outside = [place for place in visited if not any(part.holds(place) for part in start)]
         called = list(dict.fromkeys(place.source.outermost_at(place.first) for place in outside))
@@ -113,7 +113,7 @@ class _Listing:
                 self._rows[part.source, number] = len(self.lines)
                 self.lines.append(_safe(shorten(line.expandtabs(4), 200)))
 
-    def rows(self, *places: Place | None) -> list[int]:
+    def rows(self, *places: Span | None) -> list[int]:
         keys = [(x.source, number) for x in places if x for number in range(x.first, x.last + 1)]
         return sorted({self._rows[key] for key in keys if key in self._rows})
 
@@ -122,7 +122,7 @@ def _safe(text: str) -> str:
     return escape(printable(text), quote=False)
 
 
-def _step(step: Step, before: Step | None, listing: _Listing, pool: _Pool) -> dict[str, Any]:
+def _step(step: Moment, before: Moment | None, listing: _Listing, pool: _Pool) -> dict[str, Any]:
     def picture(drawing: Drawing) -> list[Any]:
         label = "; ".join(in_words(step)) or say("바뀐 것 없음", "Nothing has changed")
         return [round(drawing.width), pool.numbers(drawing.opening(label), *drawing.shapes, "</svg>")]
@@ -139,7 +139,7 @@ def _step(step: Step, before: Step | None, listing: _Listing, pool: _Pool) -> di
     }
 
 
-def _verdict(step: Step) -> str:
+def _verdict(step: Moment) -> str:
     if step.condition is None:
         return ""
     if step.condition:
@@ -147,7 +147,7 @@ def _verdict(step: Step) -> str:
     return say("조건이 <b>거짓</b>이었습니다. ", "The condition was <b>false</b>. ")
 
 
-def _caption(step: Step) -> str:
+def _caption(step: Moment) -> str:
     name, detail = (f"<code>{_safe(text)}</code>" for text in (f"{step.function}()", step.detail))
     if step.kind == "return" and step.function.endswith(".__init__") and step.detail == "None":
         return say(f"{name} 호출이 끝납니다.", f"{name} ends.")
@@ -165,7 +165,7 @@ def _caption(step: Step) -> str:
     }[step.kind]
 
 
-def _conversations(step: Step, before: Step | None) -> list[str]:
+def _conversations(step: Moment, before: Moment | None) -> list[str]:
     pieces = []
     for box in step.boxes:
         if messages := step.conversations.get(box.identity):
@@ -181,7 +181,7 @@ def _conversations(step: Step, before: Step | None) -> list[str]:
     return pieces
 
 
-def _as_list(steps: list[Step]) -> tuple[str, list[str]]:
+def _as_list(steps: list[Moment]) -> tuple[str, list[str]]:
     """With only the tags and styles that JupyterLab keeps in a notebook that it does not trust."""
     items, text = [], []
     for number, step in enumerate(steps[:MOST_LISTED], 1):

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from agentlib.machinery.steps.recording import Recording
-from agentlib.machinery.steps.source import Place, Source
+from agentlib.machinery.steps.source import Source, Span
 
 # Python runs nothing for these.
 IDLE = (ast.Pass, ast.Global, ast.Nonlocal)
@@ -16,7 +16,7 @@ def functions_called(recording: Recording) -> list[tuple[Source, ast.FunctionDef
     return [(source, node) for source, node in nodes if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)]
 
 
-def never_ran(recording: Recording) -> list[Place]:
+def never_ran(recording: Recording) -> list[Span]:
     """In the functions that were called. Nothing, unless the whole run was seen.
 
     It is no news that an exception skipped the lines after it, or that a `raise` kept quiet when none was wanted.
@@ -31,7 +31,7 @@ def _ended_in_an_exception(recording: Recording) -> bool:
     return any(step.kind == "error" for step in [step for step in recording.steps if step.function][-1:])
 
 
-def _missed(node: ast.AST, source: Source, ran: set[Place]) -> Iterator[Place]:
+def _missed(node: ast.AST, source: Source, ran: set[Span]) -> Iterator[Span]:
     for part in ast.iter_child_nodes(node):
         if isinstance(part, ast.ExceptHandler | ast.match_case):
             yield from _missed(part, source, ran)

@@ -11,7 +11,7 @@ from types import FrameType
 from typing import Any, Literal
 
 from agentlib.languages import say
-from agentlib.machinery.steps.source import Place, Source, names_in, source_of
+from agentlib.machinery.steps.source import Source, Span, names_in, source_of
 from agentlib.machinery.steps.values import (
     Brief,
     as_messages,
@@ -37,14 +37,14 @@ Kind = Literal["line", "call", "resume", "return", "yield", "wait", "error", "va
 
 
 @dataclass
-class Step:
+class Moment:
     """`detail` is the value or the error that `kind` speaks of, and `printed` is what is new since the step before."""
 
     kind: Kind
-    place: Place | None
+    place: Span | None
     function: str
     detail: str
-    callers: list[Place]
+    callers: list[Span]
     printed: str
     boxes: list[Box] = field(default_factory=list)
     # Both by the identity of a box.
@@ -58,18 +58,18 @@ class Step:
 class Recording:
     """`listing` is the code that the run started from, and `ran` has every statement that it reached."""
 
-    listing: list[Place]
-    steps: list[Step] = field(default_factory=list)
-    ran: set[Place] = field(default_factory=set)
+    listing: list[Span]
+    steps: list[Moment] = field(default_factory=list)
+    ran: set[Span] = field(default_factory=set)
     is_cut: bool = False
     starts_late: bool = False
     wants_error: bool = False
 
 
 @dataclass(eq=False)
-class Call:
+class Activation:
     source: Source
-    place: Place | None = None
+    place: Span | None = None
     is_raising: bool = False
     identity: object = field(default_factory=object)
 
@@ -80,9 +80,9 @@ class Recorder:
     def __init__(self, recording: Recording, outer: dict[str, Any], shown: dict[str, None]) -> None:
         self.recording, self.outer, self.shown = recording, outer, shown
         # Where the outermost code is, and the seconds spent on steps.
-        self.place: Place | None = None
+        self.place: Span | None = None
         self.seconds = 0.0
-        self._calls: dict[int, Call] = {}
+        self._calls: dict[int, Activation] = {}
         self._read_by_calls: dict[str, dict[str, Any]] = {}
         self._is_on, self._is_check = False, in_check()
 
@@ -160,7 +160,9 @@ class Recorder:
         # The argument of RESUME is 0 at the start of a function, and something else after a `yield` or an `await`.
         is_new = dis.opname[code.co_code[frame.f_lasti]] == "RESUME" and not code.co_code[frame.f_lasti + 1] & 3
         if is_new or id(frame) not in self._calls:
-            self._calls[id(frame)] = Call(source, source.place_at(code.co_firstlineno if is_new else frame.f_lineno))
+            self._calls[id(frame)] = Activation(
+                source, source.place_at(code.co_firstlineno if is_new else frame.f_lineno)
+            )
         for statement in getattr(source.statement_at(code.co_firstlineno), "body", ()):
             self._read_by_calls |= {
                 name: frame.f_globals
@@ -174,7 +176,7 @@ class Recorder:
     def before_a_call(self) -> None:
         """For subclasses."""
 
-    def moved(self, source: Source, number: int, former: Place | None) -> Place | None:
+    def moved(self, source: Source, number: int, former: Span | None) -> Span | None:
         """The statement that is about to run, or None if Python is still working through the `former` one."""
         place, node = source.place_at(number), source.statement_at(number)
         self.recording.ran.add(place)
@@ -182,24 +184,24 @@ class Recorder:
         goes_round = has_body_beside and not isinstance(node, ast.If | ast.With | ast.ClassDef)
         return place if place != former or goes_round else None
 
-    def add(self, kind: Kind, frame: FrameType | None = None, detail: str = "", after: Place | None = None) -> None:
+    def add(self, kind: Kind, frame: FrameType | None = None, detail: str = "", after: Span | None = None) -> None:
         """A step in `frame`, or in the outermost code. It comes `after` that statement of the same code."""
         if self._is_on and (len(self.recording.steps) >= MOST_STEPS or self.seconds > MOST_SECONDS):
             self._cut()
             return
-        stack: list[tuple[FrameType, Call]] = []
+        stack: list[tuple[FrameType, Activation]] = []
         while frame:
             stack += [(frame, self._calls[id(frame)])] if id(frame) in self._calls else []
             frame = frame.f_back
         stack.reverse()
         *callers, place = [self.place, *(call.place for _, call in stack)]
         function = _title(stack[-1][0]) if stack else ""
-        step = Step(kind, place, function, detail, list(filter(None, callers)), self._tee.take())
+        step = Moment(kind, place, function, detail, list(filter(None, callers)), self._tee.take())
         step.condition = _outcome(after, place if kind == "line" else None) if after else None
         self._picture(step, stack)
         self.recording.steps.append(step)
 
-    def _picture(self, step: Step, stack: list[tuple[FrameType, Call]]) -> None:
+    def _picture(self, step: Moment, stack: list[tuple[FrameType, Activation]]) -> None:
         outer = {name: self.outer[name] for name in self.shown if name in self.outer}
         outer = outer | {x: space[x] for x, space in self._read_by_calls.items() if x in space and x not in outer}
         outer = {name: value for name, value in outer.items() if _is_data(value)}
@@ -231,11 +233,11 @@ class Recorder:
         opened.clear()
 
 
-def _outcome(test: Place, then: Place | None) -> bool | None:
+def _outcome(test: Span, then: Span | None) -> bool | None:
     node = test.source.statement_at(test.first)
     if not isinstance(node, ast.If | ast.While) or isinstance(node.test, ast.Constant):
         return None
-    body = Place(test.source, node.body[0].lineno, node.body[-1].end_lineno or 0)
+    body = Span(test.source, node.body[0].lineno, node.body[-1].end_lineno or 0)
     return None if body.first <= test.last else then is not None and body.holds(then)
 
 

@@ -8,7 +8,7 @@ from types import CodeType
 from typing import NamedTuple
 
 
-class Place(NamedTuple):
+class Span(NamedTuple):
     """Some lines of a source, counted from 1."""
 
     source: "Source"
@@ -19,7 +19,7 @@ class Place(NamedTuple):
     def lines(self) -> list[str]:
         return self.source.lines[self.first - 1 : self.last]
 
-    def holds(self, other: "Place") -> bool:
+    def holds(self, other: "Span") -> bool:
         return self.source is other.source and self.first <= other.first and other.last <= self.last
 
 
@@ -38,11 +38,11 @@ class Source:
                     if not (outer and outer.lineno == node.lineno):
                         self._statements[number] = node
 
-    def whole(self, node: ast.stmt | ast.ExceptHandler) -> Place:
+    def whole(self, node: ast.stmt | ast.ExceptHandler) -> Span:
         first = min([node.lineno, *(decorator.lineno for decorator in getattr(node, "decorator_list", ()))])
-        return Place(self, first, node.end_lineno or first)
+        return Span(self, first, node.end_lineno or first)
 
-    def head(self, node: ast.stmt | ast.ExceptHandler) -> Place:
+    def head(self, node: ast.stmt | ast.ExceptHandler) -> Span:
         """A statement without the block under it."""
         whole = self.whole(node)
         if isinstance(node, ast.Match):
@@ -58,11 +58,11 @@ class Source:
     def statement_at(self, number: int) -> ast.stmt | ast.ExceptHandler | None:
         return self._statements.get(number)
 
-    def place_at(self, number: int) -> Place:
+    def place_at(self, number: int) -> Span:
         node = self.statement_at(number)
-        return self.head(node) if node else Place(self, number, number)
+        return self.head(node) if node else Span(self, number, number)
 
-    def outermost_at(self, number: int) -> Place:
+    def outermost_at(self, number: int) -> Span:
         places = map(self.whole, self.tree.body)
         return next((place for place in places if place.first <= number <= place.last), self.place_at(number))
 

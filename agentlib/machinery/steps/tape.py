@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from agentlib.machinery.steps.recording import MOST_STEPS, Kind, Recorder, Recording
-from agentlib.machinery.steps.source import Place, Source, names_in
+from agentlib.machinery.steps.source import Source, Span, names_in
 from agentlib.machinery.steps.values import as_text, error_text, look_inside
 
 # Of processor time, for all the examples of one check.
@@ -100,7 +100,7 @@ class _LineRecorder(Recorder):
     def __init__(self, code: str, names: dict[str, Any], shown: dict[str, None]) -> None:
         source = _source(code)
         # An example may run the same line twice, and each needs a place of its own in the listing.
-        place = Place(copy.copy(source), 1, len(source.lines))
+        place = Span(copy.copy(source), 1, len(source.lines))
         super().__init__(Recording([place]), names, shown)
         self.code, self.place, self.names = code, place, names_in(source.tree)
         self.ending: tuple[Kind, str] | None = None
