@@ -6,6 +6,7 @@ from collections import Counter
 
 from autograde.classroom.record import Shape
 from autograde.notebook.cells import fingerprint
+from autograde.notebook.names import parse_code
 from autograde.notebook.template import Template
 
 MOST_CHARACTERS = 50_000
@@ -40,7 +41,7 @@ def _given(starter: str) -> Counter[str]:
 @functools.lru_cache(maxsize=256)
 def _parts(source: str) -> tuple[str, ...]:
     try:
-        nodes = _breadth_first(ast.parse(source))
+        nodes = _breadth_first(parse_code(source))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return ()
     if DEFINITIONS.isdisjoint(map(type, nodes)):

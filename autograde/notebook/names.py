@@ -4,11 +4,13 @@ import ast
 import functools
 import re
 import symtable
+import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 INNER_SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_PARSING = threading.RLock()
 
 
 @functools.lru_cache(maxsize=2048)
@@ -59,11 +61,17 @@ def handed_to_checks(source: str) -> frozenset[str]:
     return frozenset(argument.id for argument in arguments if isinstance(argument, ast.Name))
 
 
+def parse_code(source: str) -> ast.Module:
+    """One at a time: in Python 3.11, two threads inside ast.parse can end in a SystemError."""
+    with _PARSING:
+        return ast.parse(source)
+
+
 def tree_of(source: str) -> ast.Module:
     """Without its magics, and empty if it is not Python."""
     for text in (source, re.sub(r"(?m)^([ \t]*)(\w+ *= *)?[%!].*", r"\1\2...", source)):
         with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-            return ast.parse(text)
+            return parse_code(text)
     return ast.Module([], [])
 
 

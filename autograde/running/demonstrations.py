@@ -12,7 +12,7 @@ import symtable
 from typing import NamedTuple
 
 from autograde.notebook.cells import Cell, grade_id, is_answer, is_test
-from autograde.notebook.names import closure, global_symbols
+from autograde.notebook.names import closure, global_symbols, parse_code
 from autograde.notebook.template import Template
 
 # Ways to reach a name without writing it.
@@ -76,7 +76,7 @@ def _course_names(template: Template) -> tuple[dict[str, Reaches], frozenset[str
     stateful = frozenset([FILES])
     reaches, by_cell = dict.fromkeys(REACH_FILES, stateful), {}
     for cell in template.cells:
-        for statement in ast.parse(cell["source"]).body if cell["cell_type"] == "code" and not is_answer(cell) else []:
+        for statement in parse_code(cell["source"]).body if cell["cell_type"] == "code" and not is_answer(cell) else []:
             uses = uses_of(ast.unparse(statement))
             reaches = reaches | {name: reaches.get(name, frozenset()) | uses.reads for name in uses.values}
             stateful |= frozenset() if holds_no_state(statement) else uses.values
@@ -105,7 +105,7 @@ def uses_of(source: str) -> Uses:
     values = {symbol.get_name() for symbol in symbols if symbol.is_assigned()}
     imports = {symbol.get_name() for symbol in symbols if symbol.is_imported()}
     # `total += 1` and `del total` need the name too, but the table marks them only as bindings.
-    for node in ast.walk(ast.parse(source)) if CHANGES_IN_PLACE.search(source) else ():
+    for node in ast.walk(parse_code(source)) if CHANGES_IN_PLACE.search(source) else ():
         match node:
             case ast.AugAssign(target=ast.Name(id=name)) | ast.Name(id=name, ctx=ast.Del()):
                 reads.add(name)

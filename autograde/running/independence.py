@@ -11,6 +11,7 @@ import re
 from typing import NamedTuple
 
 from autograde.notebook.cells import Cell, is_answer, is_test
+from autograde.notebook.names import parse_code
 from autograde.running.demonstrations import BY_TEXT, INDIRECT, Uses, holds_no_state, uses_of
 
 STATELESS_MODULES = {"ast", "collections", "copy", "dataclasses", "enum", "itertools", "json", "math", "operator", "re", "string", "typing"}  # fmt: skip
@@ -66,9 +67,9 @@ def _parts(source: str, is_whole: bool) -> list[Part]:
     if is_whole:
         without_import = re.sub(r"(?m)^import agentlib$", "", source)
         source = source if "agentlib" in without_import else without_import
-        return [_part(source, ast.parse(source))._replace(holds_state=True)]
+        return [_part(source, parse_code(source))._replace(holds_state=True)]
     parts = []
-    for statement in ast.parse(source).body:
+    for statement in parse_code(source).body:
         part = _part(ast.unparse(statement), statement)
         parts.append(part._replace(is_closed=part.is_closed and _is_constant(statement) and part.patches <= {"self"}))
     return parts
