@@ -30,10 +30,13 @@ def try_the_model_answers(template: Template, runner: Runner) -> Control:
     found = examine(layout, template, runner)
     failed = [id for id, verdict in found.verdicts.items() if verdict.outcome == "failed"]
     if failed and (causes := found.obstacles + found.stops):
+        # Only the instructor reads this, so the error's own words are given even after a hidden test.
+        named = [causes[0], *found.doubts[:1]]
+        ko, en = "; ".join(cause.ko for cause in named), "; ".join(cause.en for cause in named)
         raise CourseError(
             say(
-                f"{template.lesson}의 모범 답안을 여기서 실행할 수 없습니다({causes[0].ko}). 바뀐 것은 없습니다. source/의 레슨을 고치거나 nbgrader_config.py에서 제한을 높이세요.",
-                f"The model answers of {template.lesson} cannot run here ({causes[0].en}). Nothing was changed. "
+                f"{template.lesson}의 모범 답안을 여기서 실행할 수 없습니다({ko}). 바뀐 것은 없습니다. source/의 레슨을 고치거나 nbgrader_config.py에서 제한을 높이세요.",
+                f"The model answers of {template.lesson} cannot run here ({en}). Nothing was changed. "
                 "Correct the lesson in source/, or raise the limit in nbgrader_config.py.",
             )
         )

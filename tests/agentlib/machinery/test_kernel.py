@@ -41,7 +41,10 @@ class Desk:
                 self.html += content.get("data", {}).get("text/html", "")
                 text = content.get("text") or "\n".join(content.get("traceback", [])) or content["data"]["text/plain"]
                 outputs.append((kind, text))
-        self.failed = self.client.get_shell_msg(timeout=120)["content"]["status"] == "error"
+        # A kernel that was slow to start still owes replies to the client's greetings.
+        while (reply := self.client.get_shell_msg(timeout=120))["msg_type"] != "execute_reply":
+            continue
+        self.failed = reply["content"]["status"] == "error"
         return outputs
 
     def alone(self, source):

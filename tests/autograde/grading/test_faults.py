@@ -97,7 +97,7 @@ def test_a_lesson_that_needs_what_this_computer_lacks(refusal, room):
 
 
 def test_a_bug_in_the_grader(refusal, monkeypatch):
-    monkeypatch.setattr(marking, "lay_out", None)
+    monkeypatch.setattr(marking, "examine", None)
     assert "The grader itself failed on attempt" in refusal()
 
 

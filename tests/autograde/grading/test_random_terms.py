@@ -40,7 +40,7 @@ def make_class(folder):
     in_process("class", "class", "--from", "solutions", "--lang", "en", cwd=folder)
     room = Class(folder / "class")
     room.configure('c.LateSubmissionPlugin.penalty_method = "zero"')
-    room.course("due", "3", "2026-03-15 00:00:00Z")
+    room.course("due", LESSON, "2026-03-15 00:00:00Z")
     return room.root
 
 

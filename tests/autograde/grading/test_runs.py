@@ -147,14 +147,19 @@ def test_an_interrupted_or_killed_run_changes_nothing_and_leaves_no_process(room
 def test_the_report_counts_named_mistakes_and_keeps_text_as_text(room, lesson03):
     wrong = {variant.label: variant.source for exercise in lesson03.exercises for variant in exercise.of_kind("wrong")}
     forged = "from agentlib import checking as c\ndef masked(h): raise c.CheckFailed(c.Mistake('odd', ('<script>', ''), ('<script>', '')))"
+    odd = "from agentlib import checking as c\ndef masked(h): raise c.CheckFailed(checks.ODD)"
     room.submit("a", lesson03.notebook({"own_history": wrong["mutable_default"]}, "ko"))
     room.submit("b", lesson03.notebook({"own_history": wrong["mutable_default"], "masked": forged}))
-    room.submit("c", lesson03.solved())
+    with (room.root / "source" / LESSON / "checks.py").open("a", encoding="utf-8") as checks:
+        checks.write("\nODD = Mistake('odd', ('<script>', ''), ('<script>', ''))")
+    cell(own := lesson03.solved(), "masked")["source"] = odd
+    room.submit("c", own)
     room.course("grade", "3")
     room.course("report")
     page = (room.root / "grades" / "report.html").read_text(encoding="utf-8")
     mistakes = re.findall(r'(?s)data-mistake="(\w+)".*?"figure">(\d) ·', page)
-    assert mistakes == [("mutable_default", "2"), ("odd", "1")] * 2  # For the term, and for the lesson.
+    # For the term, and for the lesson. A mistake that an answer made up counts as a crash, which only the lesson lists.
+    assert sorted(mistakes) == [("crashed", "1"), *[("mutable_default", "2")] * 2, *[("odd", "1")] * 2]
     assert "Two agents share one history." in page and "<script" not in page and "http" not in page
     assert re.search(r">Exercise 4. A history of its own</a>\s*<td>.*?>1 · 33%", page)
 
