@@ -31,7 +31,7 @@ except BaseException:
 
 class GuardedExecute(Execute):
     extra_arguments: list[str]
-    trusted = Bool(False, help="Run the notebooks unconfined.").tag(config=True)
+    trusted = Bool(False, help=say("노트북을 격리 없이 실행합니다.", "Run the notebooks unconfined.")).tag(config=True)
 
     def preprocess(self, nb: Any, resources: Any = None, km: Any = None) -> Any:
         if self.trusted:

@@ -18,6 +18,7 @@ from support import (
     SOLUTIONS,
     Class,
     cell,
+    course,
     graded_cell,
     in_process,
     insert_after,
@@ -229,11 +230,9 @@ def test_three_weeks(tmp_path, narrow):
 
 def test_the_help_follows_the_class_and_fits(room, narrow):
     room.configure('c.MakeEdition.language = "ko"')
-    assert "다음 인자가 필요합니다: --until" in in_process("extend", "3", "a", cwd=room.root, succeeds=False)
+    assert "다음 인자가 필요합니다: --until" in course("extend", "3", "a", cwd=room.root, succeeds=False)
     for arguments in (["--help"], ["grade", "--help"]):
-        assert is_korean_and_fits(in_process(*arguments, cwd=room.root).replace("--use", "")).startswith(
-            "사용법: course"
-        )
+        assert is_korean_and_fits(course(*arguments, cwd=room.root).replace("--use", "")).startswith("사용법: course")
 
 
 def test_every_error_and_help_of_an_instructors_is_in_both_languages():
@@ -241,7 +240,7 @@ def test_every_error_and_help_of_an_instructors_is_in_both_languages():
     only_english = [
         f"{path.name}:{node.lineno}"
         for path in paths
-        if path.name != "author_commands.py"
+        if path != ROOT / "course" / "commands" / "authoring.py"
         for node in ast.walk(ast.parse(path.read_bytes()))
         for words in (
             node.args[:1]
