@@ -218,7 +218,7 @@ class LessonGradebook:
                 self.db.execute(statement, rows)
 
     def store(self, marks: dict[str, AutomaticScores]) -> None:
-        """AutomaticScores, comments and extensions given by hand are never touched."""
+        """Marks, comments and extensions given by hand are never touched."""
         old = self.submissions()
         # A first try that cannot be read gets no rows, and so no zero.
         notebooks = self._add_submissions({id: found for id, found in marks.items() if found.scores or id in old}, old)
