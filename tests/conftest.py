@@ -13,6 +13,12 @@ from agentlib.machinery import live, spending
 from autograde.authoring.sample import Submissions
 
 
+def pytest_itemcollected(item):
+    """Whatever needs a browser or a built site is slow."""
+    if {"chromium", "classroom"} & set(getattr(item, "fixturenames", [])):
+        item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True)
 def english():
     agentlib.languages.set_language("en")

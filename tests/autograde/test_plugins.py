@@ -11,6 +11,8 @@ from support import FULL, LESSON, cell, code, graded_cell, insert_after, load, p
 
 from autograde.files import as_json
 
+pytestmark = pytest.mark.slow
+
 SQUARES = "def squares(n):\n    return [i * i for i in range(1, n + 1)]\n\n\ndef total(n):\n    return sum(squares(n))"
 NEW_CELLS = [
     prose("task", "### Squares\nWrite `squares(n)` and `total(n)`."),

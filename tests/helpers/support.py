@@ -1,6 +1,7 @@
 """Runs the commands as their users do, and looks at what they leave behind."""
 
 import csv
+import functools
 import html
 import io
 import json
@@ -15,7 +16,9 @@ from contextlib import chdir, closing, contextmanager, redirect_stderr, redirect
 from pathlib import Path
 from unittest.mock import patch
 
+import forked
 from filelock import FileLock
+from nbgrader import api
 from nbgrader.api import Gradebook
 from nbgrader.converters import GenerateFeedback
 from nbgrader.coursedir import CourseDirectory
@@ -34,20 +37,19 @@ ZERO = 'c.LateSubmissionPlugin.penalty_method = "zero"'
 # So that a phrase can be found in a summary. One test narrows it.
 SCREEN = {"COLUMNS": "1000"}
 
+# nbgrader starts a program to learn this, for every new gradebook.
+api.get_alembic_version = functools.cache(api.get_alembic_version)
+
+
+def environment_with(env):
+    return {**os.environ, **SCREEN, "LANGUAGE": "", "LC_ALL": "C.UTF-8", "PYTHONIOENCODING": "utf-8", **(env or {})}
+
 
 def run(*command, cwd, succeeds=True, env=None, input=""):
-    environment = {
-        **os.environ,
-        **SCREEN,
-        "LANGUAGE": "",
-        "LC_ALL": "C.UTF-8",
-        "PYTHONIOENCODING": "utf-8",
-        **(env or {}),
-    }
     done = subprocess.run(
         list(map(str, command)),
         cwd=cwd,
-        env=environment,
+        env=environment_with(env),
         input=input,
         capture_output=True,
         encoding="utf-8",
@@ -196,8 +198,12 @@ class Class:
         )
         return {path: path.read_bytes() for path in paths}
 
-    def nbgrader(self, *arguments, **options):
-        return run(sys.executable, "-m", "nbgrader", *arguments, cwd=self.root, **options)
+    def nbgrader(self, *arguments, succeeds=True, env=None):
+        if not forked.CAN_FORK:
+            return run(sys.executable, "-m", "nbgrader", *arguments, cwd=self.root, succeeds=succeeds, env=env)
+        done = forked.nbgrader(list(map(str, arguments)), self.root, environment_with(env))
+        assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
+        return done
 
     def rows(self, lesson=LESSON):
         with (self.root / "grades" / f"{lesson}.csv").open(encoding="utf-8-sig", newline="") as file:

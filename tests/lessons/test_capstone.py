@@ -3,7 +3,10 @@
 import shutil
 import sys
 
+import pytest
 from support import SOLUTIONS, run
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_capstone_leaves_a_program_and_tests_that_run_on_their_own(tmp_path):

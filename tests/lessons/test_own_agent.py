@@ -19,6 +19,8 @@ from support import SOLUTIONS, run
 from agentlib import call, failure, reply
 from agentlib.offline.simulation import Simulation
 
+pytestmark = pytest.mark.slow
+
 LESSON = "30_own_agent"
 NAME = "plant_care"
 WATER = call("water_plant", plant="basil", ml=200)

@@ -64,6 +64,7 @@ def environment_without_the_course(folder):
     return python
 
 
+@pytest.mark.slow
 def test_no_distribution_holds_a_solution(distributions):
     with zipfile.ZipFile(distributions[".whl"]) as wheel, tarfile.open(distributions[".gz"]) as sdist:
         contents = {name: wheel.read(name) for name in wheel.namelist()}
@@ -72,6 +73,7 @@ def test_no_distribution_holds_a_solution(distributions):
     assert [name for name, data in contents.items() if "solutions" in name or SECRET in data] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_installed_elsewhere_every_student_command_works(source, checkout, distributions, lesson03, tmp_path):
     python = environment_without_the_course(tmp_path / "env")
@@ -110,6 +112,7 @@ def test_installed_elsewhere_every_student_command_works(source, checkout, distr
         assert "007,,graded,2,11" in (home / "class" / "grades" / f"{LESSON}.csv").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_with_only_the_requirements_a_lesson_runs_or_says_what_is_missing(checkout, tmp_path):
     python = environment_without_the_course(tmp_path / "env")
     lesson = checkout / "notebooks" / "en" / LESSON
@@ -119,6 +122,7 @@ def test_with_only_the_requirements_a_lesson_runs_or_says_what_is_missing(checko
     assert "run `python start.py`" in run(python, "-c", first_cell, cwd=stray, succeeds=False).stderr
 
 
+@pytest.mark.slow
 def test_a_student_copy_has_no_solution_and_no_history(tmp_path):
     copy = tmp_path / "학생용"
     course("student-copy", copy, cwd=tmp_path)
@@ -147,6 +151,7 @@ def test_an_old_python_gets_a_plain_message():
     )
 
 
+@pytest.mark.slow
 def test_a_failed_install_says_so_the_next_try_recovers_and_later_starts_install_nothing(tmp_path):
     """With real venv and pip, on a project that stands in for the course and needs no download."""
     (tmp_path / "course").mkdir()

@@ -86,6 +86,7 @@ def test_every_released_checks_file_still_loads_and_uses_only_what_is_there(stor
                 assert callable(getattr(module, name)) and f"def {name}(" in source
 
 
+@pytest.mark.slow
 @in_each_format
 def test_a_released_work_folder_opens_whole(stored):
     work = stored / "work"
@@ -102,12 +103,14 @@ def test_a_released_work_folder_opens_whole(stored):
     assert "00260001_03_shared_state.ipynb" in in_process("hand-in", "3", cwd=work)
 
 
+@pytest.mark.slow
 @in_each_format
 def test_a_released_hand_in_earns_what_it_did(stored, room):
     room.course("grade", "3", stored / "work" / "hand-in")
     assert [(row["status"], row["score"]) for row in room.rows().values()] == [("graded", "9")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", [1])
 def test_a_class_folder_of_format_1_opens_whole(stored):
     room = Class(stored / "class")
@@ -136,6 +139,7 @@ def test_a_class_folder_of_format_1_opens_whole(stored):
     assert room.scores() == scores
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", [2])
 def test_a_class_folder_of_format_2_opens_whole(stored, zone):
     """It has a late Moodle hand-in, an extension, Blackboard's times, a hand mark, a scaled export and an edited lesson."""
@@ -161,6 +165,7 @@ def test_a_class_folder_of_format_2_opens_whole(stored, zone):
     assert "handed in 2026-10-01 09:00" in room.course("attempts", "9")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lesson", [lesson for lesson in lesson_ids(SOLUTIONS) if lesson < "31"])
 def test_the_released_model_answers_pass_the_released_checks(lesson, second):
     source = second / "class" / "source"
@@ -168,6 +173,7 @@ def test_the_released_model_answers_pass_the_released_checks(lesson, second):
         assert try_the_model_answers(graded_template(source, lesson), runner).failed == []
 
 
+@pytest.mark.slow
 def test_the_programs_that_the_released_lessons_exported_still_run(second):
     desk, own = second / "work" / "22_capstone" / "output", second / "work" / "30_own_agent" / "output" / "plant_care"
     said = run(sys.executable, "refund_desk.py", cwd=desk, input="주문 A-1001은 지금 어떤 상태예요?\n").stdout

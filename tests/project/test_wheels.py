@@ -3,7 +3,10 @@
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from support import ROOT, run
+
+pytestmark = pytest.mark.slow
 
 PYTHONS = ["3.11.2", "3.12", "3.13", "3.14", "3.15"]
 SYSTEMS = ["x86_64-pc-windows-msvc", "aarch64-pc-windows-msvc", "x86_64-apple-darwin", "aarch64-apple-darwin"]

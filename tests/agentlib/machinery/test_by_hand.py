@@ -191,6 +191,7 @@ def test_checks_and_grading_get_the_script_even_from_an_earlier_client(typing, m
     assert answers == ["scripted", "scripted", "typed"]
 
 
+@pytest.mark.slow
 def test_a_program_that_runs_the_notebook_is_not_asked(typing):
     source = f"import agentlib\nagentlib.client(by_hand=True).messages.create(**{DESK}).content[-1].text"
     notebook = NotebookClient(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source)])).execute()
@@ -198,6 +199,7 @@ def test_a_program_that_runs_the_notebook_is_not_asked(typing):
     assert "run this cell by itself" in line and "How can I help" in answer
 
 
+@pytest.mark.slow
 def test_a_kernel_asks_in_its_input_box_unless_the_cell_was_queued(typing):
     replies, shown = iter(['get_order("A-1001")', "awaited", "threaded", "STOP"]), []
     asking = f"""import agentlib, concurrent.futures

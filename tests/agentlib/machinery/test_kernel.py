@@ -163,6 +163,7 @@ def test_handing_in_needs_a_number_a_saved_notebook_and_a_run_of_its_own(tmp_pat
         assert '<a href="../01_dict_vs_class/01_dict_vs_class.ipynb">' in desk.html
 
 
+@pytest.mark.slow
 def test_update_keeps_practice_a_huge_notebook_and_trust(tmp_path, monkeypatch):
     monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "data"))
     in_process("start", "work", "--lang", "en", "--no-open", cwd=tmp_path)

@@ -190,6 +190,7 @@ def test_checks_and_grading_stay_offline_whatever_a_cell_asks(server, monkeypatc
     assert server.seen == []
 
 
+@pytest.mark.slow
 def test_a_notebook_shows_its_mode_and_cost_and_never_holds_the_key(server, monkeypatch):
     monkeypatch.setenv("AGENTLIB_MODEL", "claude-sonnet-5-6")
     ask = "reply = client.messages.create(model=agentlib.MODEL, max_tokens=50, messages=[{'role': 'user', 'content': 'Hi'}])"

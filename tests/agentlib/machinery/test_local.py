@@ -12,7 +12,7 @@ import pytest
 from api_cases import HELLO, assistant, found, request, result, use, user
 from model_server import KEY
 from nbclient import NotebookClient
-from support import SOLUTIONS, course, run
+from support import SOLUTIONS, in_process, run
 
 import agentlib
 from agentlib.checking import check
@@ -75,7 +75,7 @@ def test_each_problem_is_one_sentence_with_the_command_to_type(local, kind, comm
     local.pages = kind
     with pytest.raises(NoLocalModel, match=command) as caught:
         agentlib.client()
-    assert course("start", "work", "--local", "small:1b", cwd=tmp_path, succeeds=False) == f"{caught.value}\n"
+    assert in_process("start", "work", "--local", "small:1b", cwd=tmp_path, succeeds=False) == f"{caught.value}\n"
     assert not (tmp_path / "work").exists()
 
 
@@ -136,6 +136,7 @@ UNEXPECTED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", ["10", "11", "12", "13", "14"])
 def test_demonstrations_survive_whatever_a_model_replies(local, number, tmp_path):
     for name, step in UNEXPECTED.items():

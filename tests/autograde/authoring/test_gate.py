@@ -12,6 +12,7 @@ from autograde.authoring.imports import undeclared
 from autograde.files import as_json
 
 
+@pytest.mark.slow
 def test_the_gate_can_fail(small_project):
     path = small_project / "solutions" / "03_shared_state" / "03_shared_state.ipynb"
     master = load(path)
@@ -24,6 +25,7 @@ def test_the_gate_can_fail(small_project):
     )
 
 
+@pytest.mark.slow
 def test_the_gate_refuses_a_name_that_is_not_for_lessons(small_project):
     folder = small_project / "solutions" / "03_shared_state"
     (folder / "story.py").write_text("from agentlib.watchdog import Gone", encoding="utf-8")
@@ -55,5 +57,6 @@ def test_every_name_for_lessons_is_there():
         assert set(names.split()) <= vars(importlib.import_module(module)).keys()
 
 
+@pytest.mark.slow
 def test_the_audit_tries_mutants_and_explains_each_survivor():
     assert re.search(r"mutants \d\d+, .* unexplained 0", course("check", "03", "--audit", cwd=ROOT))

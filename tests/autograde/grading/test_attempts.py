@@ -8,6 +8,8 @@ from support import FULL, LESSON, NINE, SOLUTIONS, cell, load
 from autograde.authoring.sample import Submissions
 from autograde.files import as_json
 
+pytestmark = pytest.mark.slow
+
 ROSTER = "Student ID,Name,Username\n20260001,Ann Lee,alee\n20260002,Jun Park,jpark\n"
 CANVAS = f'Student,ID,SIS User ID,SIS Login ID,Section,{LESSON} (501)\n    Points Possible,,,,,11\n"Lee, Ann",101,20260001,alee,A,\n"Park, Jun",102,20260002,jpark,A,\n'
 ANN, JUN = "20260001", "20260002"

@@ -10,6 +10,8 @@ from support import LESSON, SOLUTIONS, Class
 from autograde.authoring.sample import Submissions
 from autograde.notebook.lesson import lesson_ids
 
+pytestmark = pytest.mark.slow
+
 PLAIN_NBGRADER = """
 del c["Autograde"]
 c.IgnorePattern.enabled = True

@@ -12,6 +12,8 @@ from support import FULL, LESSON, cell, make_zip
 from autograde.classroom import staging
 from autograde.grading import marking
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def refusal(room, lesson03):

@@ -9,6 +9,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule, run_state_machine_as_test
@@ -16,6 +17,8 @@ from support import Class, cell, graded_cell, in_process, load, prose, text_of
 
 from autograde.files import as_json
 from autograde.notebook.cells import notebook_of
+
+pytestmark = pytest.mark.slow
 
 LESSON, OTHER = "01_sums", "02_other"
 # Two are namesakes, one's name is inside a stranger's, and the numbers have leading zeros.

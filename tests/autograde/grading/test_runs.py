@@ -17,6 +17,8 @@ from support import FULL, LESSON, Class, cell, code, in_process, load, make_zip
 from autograde.classroom.folder import Classroom
 from autograde.files import as_json
 
+pytestmark = pytest.mark.slow
+
 
 def test_feedback_names_the_mistake_in_the_students_language_and_hides_hidden_tests(room, lesson03):
     only_visible = (

@@ -65,6 +65,7 @@ def is_korean_and_fits(said):
     return " ".join(said.split())
 
 
+@pytest.mark.slow
 def test_three_weeks(tmp_path, narrow):
     upstream, copy = Class(tmp_path / "course"), tmp_path / "학생용"
     for lesson in (LESSON, SECOND, NINE):
@@ -228,6 +229,7 @@ def test_three_weeks(tmp_path, narrow):
     assert room.everything() == before
 
 
+@pytest.mark.slow
 def test_the_help_follows_the_class_and_fits(room, narrow):
     room.configure('c.MakeEdition.language = "ko"')
     assert "다음 인자가 필요합니다: --until" in course("extend", "3", "a", cwd=room.root, succeeds=False)

@@ -189,6 +189,7 @@ def test_what_passes_is_earned_and_hand_in_agrees_and_an_update_keeps_it(seed, l
     assert [entry["source"] for entry in again["cells"]] == [entry["source"] for entry in after["cells"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", IN_A_KERNEL)
 def test_a_real_kernel_judges_alike(seed, lesson03, runner):
     cells, template = Student(lesson03, seed).cells, lesson03.template

@@ -337,6 +337,7 @@ def graded(request, new_room, lesson03):
     return room, names
 
 
+@pytest.mark.slow
 def test_each_gets_its_fair_score_status_and_reason(graded):
     room, names = graded
     rows = room.rows()
@@ -352,6 +353,7 @@ def test_each_gets_its_fair_score_status_and_reason(graded):
     assert found == expected
 
 
+@pytest.mark.slow
 def test_what_is_written_is_a_valid_and_small_notebook(graded):
     room, _ = graded
     for name, row in room.rows().items():
@@ -360,6 +362,7 @@ def test_what_is_written_is_a_valid_and_small_notebook(graded):
         assert any(student == name for student, _ in room.scores()) == bool(row["score"])
 
 
+@pytest.mark.slow
 def test_plain_nbgrader_survives_a_copied_cell_and_a_warning(room, lesson03):
     for damage in (answer_copied_and_corrected, warnings_and_logs, later_cells_blanked):
         notebook = lesson03.solved("ko")
@@ -449,6 +452,7 @@ def runner():
         yield runner
 
 
+@pytest.mark.slow
 @settings(max_examples=60, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 @given(damages=st.lists(DAMAGE, max_size=12), cut=st.sampled_from([None] * 9 + [777]))
 def test_no_damage_crashes_the_grader(damages, cut, lesson03, runner):

@@ -19,6 +19,8 @@ from autograde.running.limits import Limits
 from autograde.running.messages import Step
 from autograde.running.runner import Runner
 
+pytestmark = pytest.mark.slow
+
 ON_LINUX, ON_WINDOWS = sys.platform == "linux", sys.platform == "win32"
 WAYS = ["Landlock", "--kernels", "Linux without Landlock"] if ON_LINUX else ["--kernels"]
 linux_only = pytest.mark.skipif(not ON_LINUX, reason="Landlock is Linux's")

@@ -12,6 +12,8 @@ from autograde.files import as_json
 from autograde.running import runner, watch
 from autograde.running.limits import Limits
 
+pytestmark = pytest.mark.slow
+
 CASES = {}
 LOST = FULL - 2
 

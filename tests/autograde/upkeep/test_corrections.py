@@ -9,6 +9,8 @@ from support import LESSON, NINE, ROOT, SOLUTIONS, Class, cell, code, graded_cel
 from autograde.upkeep.corrections import Merge, merged
 from autograde.upkeep.origins import Origin, marking_of, seen
 
+pytestmark = pytest.mark.slow
+
 PRIVATE = "# mine\nassert masked([]) == []\n"
 
 

@@ -48,6 +48,7 @@ def test_false_alarms_are_rare_and_copies_are_found(templates):
     assert sum(alarms) <= 0.02 * len(alarms) and sum(found["renamed"]) >= 0.8 * len(found["renamed"])
 
 
+@pytest.mark.slow
 def test_the_report_lists_copies_and_no_blank_or_honest_work_and_scores_stay(room):
     lesson, own = Submissions(SOLUTIONS, TWELVE), ANSWERS[TWELVE]
     work = {

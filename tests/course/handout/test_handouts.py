@@ -69,6 +69,7 @@ def regenerate(room):
     generate(room.root, Classroom(room.root).config, gradebook=True, lesson=LESSON)
 
 
+@pytest.mark.slow
 def test_strays_stay_behind_and_are_named_while_listed_files_go(room, tmp_path):
     folder = room.root / "source" / LESSON
     for name in STRAYS:
@@ -106,6 +107,7 @@ def test_what_the_students_notebook_imports_or_links_to_goes_but_not_what_it_onl
     assert choice.mentioned == ["cases.py", "mine.py", "notes.txt"]
 
 
+@pytest.mark.slow
 def test_an_unnumbered_assignment_goes_only_while_it_is_asked_for(room, tmp_path):
     add_midterm(room)
 
@@ -118,6 +120,7 @@ def test_an_unnumbered_assignment_goes_only_while_it_is_asked_for(room, tmp_path
     assert "no lesson 'final'" in room.course("student-copy", tmp_path / "copy.zip", "--also", "final", succeeds=False)
 
 
+@pytest.mark.slow
 def test_renewing_a_copy_takes_back_what_leaked_and_no_ones_work(room, tmp_path):
     copy, master = tmp_path / "copy", (room.root / MASTER).read_bytes()
     room.course("student-copy", copy)
@@ -147,6 +150,7 @@ def test_renewing_a_copy_takes_back_what_leaked_and_no_ones_work(room, tmp_path)
     assert "ready to share" in room.course("student-copy", copy)
 
 
+@pytest.mark.slow
 def test_a_stray_that_was_released_and_entered_in_the_gradebook_is_taken_back(room, small_class, lesson03):
     shutil.copy(room.root / MASTER, room.root / "source" / LESSON / "Copy1.ipynb")
     listing = room.write(f"source/{LESSON}/for-students.txt", "Copy1.ipynb")
@@ -167,6 +171,7 @@ def test_a_stray_that_was_released_and_entered_in_the_gradebook_is_taken_back(ro
     assert room.sql("SELECT name FROM notebook") == [(LESSON,)] and room.scores() == scores
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", ["hint", "checks.py", "listed"])
 def test_a_leak_is_refused_by_file_and_exercise_before_anything_is_written(place, room, tmp_path):
     private = "assert masked([]) == [], 'private'"
@@ -223,6 +228,7 @@ def test_the_whole_course_goes_out_with_no_alarm(tmp_path):
     assert given.editions.keys() == built
 
 
+@pytest.mark.slow
 def test_the_guides_own_example_and_a_repeated_visible_test_raise_no_alarm(room, tmp_path):
     with room.editing() as master:
         test = cell(master, "masked_test")
@@ -252,6 +258,7 @@ def test_a_checkouts_strays_and_a_notebook_solved_in_place_do_not_go(tmp_path, m
     assert "has answers written in it" in Class(tmp_path).course("student-copy", tmp_path / "copy", succeeds=False)
 
 
+@pytest.mark.slow
 def test_another_assignments_export_is_refused(room):
     write_whole(room.root / "source/ps1/problem.ipynb", as_json(load(room.root / MASTER) | {"cells": DOUBLE}))
     shutil.copy(room.root / "source/ps1/problem.ipynb", room.root / "source/ps1/problem.bak")
@@ -290,6 +297,7 @@ def test_every_raw_cell_of_the_course_names_its_exercise():
             assert {named_exercise(variant.cell) for variant in exercise.variants} <= {exercise.id}, "Run: course build"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "edit", [lambda master: put_in_under(master, "masked_test"), take_out_masked, raw_cells_to_the_top, untag]
 )
@@ -302,6 +310,7 @@ def test_a_starter_stays_with_its_exercise(edit, room):
     assert after.get("double", "def double").startswith("def double")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("edit", [lambda master: put_in_under(master, "masked_test"), take_out_masked])
 def test_a_stored_master_whose_starter_is_in_doubt_says_so_and_course_class_mends_it(edit, room, small_class, tmp_path):
     starter = students_cells(room)["masked"]
@@ -319,6 +328,7 @@ def test_a_stored_master_whose_starter_is_in_doubt_says_so_and_course_class_mend
     assert students_cells(room).get("masked", starter) == starter
 
 
+@pytest.mark.slow
 def test_a_stored_master_with_an_exercise_before_one_of_the_courses_is_in_no_doubt(room):
     before = students_cells(room)
     with room.editing() as master:
@@ -327,6 +337,7 @@ def test_a_stored_master_with_an_exercise_before_one_of_the_courses_is_in_no_dou
     assert before.items() <= students_cells(room).items()
 
 
+@pytest.mark.slow
 def test_a_copied_starter_is_refused(room):
     with room.editing() as master:
         starter = next(entry for entry in master["cells"] if entry["source"].startswith("# starter: shallow"))

@@ -158,8 +158,8 @@ def test_an_interrupted_update_loses_nothing(work, monkeypatch, writes):
             raise KeyboardInterrupt
         real(source, target)
 
-    monkeypatch.setattr(files, "replace", replace)
-    with pytest.raises(KeyboardInterrupt):
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(files, "replace", replace)
         update.update(work, "ko")
     assert cell(load(work.notebook(LESSON)), "masked")["source"] == RIGHT
     in_process("update", "--lang", "ko", cwd=work.root)
