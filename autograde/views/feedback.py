@@ -53,8 +53,7 @@ def feedback_page(
         )
         exercise.comments += filter(None, [comments.get((standing.student.id, id))])
         if verdict := result.verdicts.get(id):
-            is_safe = not (verdict.hidden or template.follows_a_hidden_test(id))
-            exercise.verdicts.append(verdict if is_safe else replace(verdict, example=()))
+            exercise.verdicts.append(_safe_to_show(verdict, id, template))
         if id in standing.cells and standing.submission:
             score, grade = standing.cells[id], standing.submission.grades.get(id)
             exercise.most += points[id]
@@ -74,6 +73,16 @@ def feedback_page(
             for note in (*result.obstacles, *result.remarks, *result.repairs)
         ],
     )
+
+
+def _safe_to_show(verdict: Verdict, test: str, template: Template) -> Verdict:
+    """After a hidden test, all that stays of an example is the line of the student's own copy of the test that failed."""
+    if verdict.hidden:
+        return replace(verdict, example=())
+    if not template.follows_a_hidden_test(test):
+        return verdict
+    visible = {line.strip() for line in template.released_source(test).splitlines()}
+    return replace(verdict, example=tuple(line for line in verdict.example[:1] if line in visible))
 
 
 def feedback_notebook(page: str) -> bytes:

@@ -8,6 +8,8 @@ from support import FULL, LESSON, NINE, SOLUTIONS, cell, text_of
 
 from autograde.authoring.sample import Submissions
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def lesson09():
