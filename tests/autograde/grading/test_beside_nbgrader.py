@@ -16,7 +16,7 @@ PLAIN_NBGRADER = """
 del c["Autograde"]
 c.IgnorePattern.enabled = True
 c.IgnorePattern.pattern = "(?s).*"
-c.Execute.iopub_timeout = 120
+c.Execute.timeout = c.Execute.iopub_timeout = 300
 c.Execute.shutdown_kernel = "immediate"
 """
 
