@@ -113,8 +113,8 @@ def try_repr(Agent, name, max_steps, steps, messages):
 
 ASSUMED_FIELD_REFUSED = Mistake(
     "assumed_field_refused",
-    ko=("데이터클래스가 이 딕셔너리를 거부한다고 보았습니다.", "안전장치는 필드에만 작동합니다. 이 줄은 필드인가요?"),
-    en=("You expected the dataclass to refuse this dict.", "The safety net is under fields only. Is this line a field?"),
+    ko=("데이터클래스가 이 딕셔너리를 거부한다고 보았습니다.", "데이터클래스가 거부하는 것은 필드의 기본값뿐입니다. 이 줄은 필드인가요?"),
+    en=("You expected the dataclass to refuse this dict.", "It refuses only a field's default. Is this line a field?"),
 )
 ASSUMED_FIELD_COPIED = Mistake(
     "assumed_field_copied",
