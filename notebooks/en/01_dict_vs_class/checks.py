@@ -102,8 +102,17 @@ def why_wrong_message(got, content):
     return WRONG_VALUES
 
 
+MESSAGES = (
+    ("user", " hi there ", "hi there"),
+    ("assistant", "\nHello.\n  Yes?\n", "Hello.\n  Yes?"),
+    ("Staff", " \n \n'네'  OK. \n ", "'네'  OK."),
+    ("user", "  ", ""),
+    ("tool", "", ""),
+)
+
+
 @check(ko="누가 무슨 말을 했는지 메시지에 담깁니다.", en="Each message says who spoke, and what they said.")
-def make_message(make_message, cases=(("user", " hi there ", "hi there"), ("assistant", "\nHello.\n  Yes?\n", "Hello.\n  Yes?"))):
+def make_message(make_message, cases=MESSAGES):
     for role, text, content in cases:
         trial = Trial(why_it_crashed, make_message=make_message)
         call = f"make_message({role!r}, {text!r})"
@@ -143,10 +152,22 @@ INPUT_CHANGED = Mistake(
 )
 
 
+CHATS = (
+    ([("user", "hi"), ("user", "hi"), ("assistant", "hello"), ("user", "A-1001")], {"user": ["hi", "hi", "A-1001"], "assistant": ["hello"], "tool": []}),
+    ([("tool", "user"), ("user", ""), ("user", " Bye "), ("Staff", "ok")], {"user": ["", " Bye "], "tool": ["user"], "Staff": ["ok"], "staff": [], "too": []}),
+    ([], {"assistant": []}),
+)
+
+
 @check(ko="한쪽이 한 말만 순서대로 모읍니다.", en="One side's words come back, in order.")
-def said_by(said_by, turns=(("user", "hi"), ("user", "hi"), ("assistant", "hello"), ("user", "A-1001")), wanted=None):
+def said_by(said_by, turns=None, wanted=None):
+    for chat in CHATS if turns is None else [(turns, wanted)]:
+        try_said_by(said_by, *chat)
+
+
+def try_said_by(said_by, turns, wanted):
     chat = [dict(role=role, content=content) for role, content in turns]
-    for role, contents in (wanted or {"user": ["hi", "hi", "A-1001"], "assistant": ["hello"], "tool": []}).items():
+    for role, contents in wanted.items():
 
         def why(got, role=role, contents=contents):
             if len(contents) > 1 and got in (contents[0], contents[:1]):
@@ -203,14 +224,29 @@ WRONG_PART_LOADED = Mistake(
 )
 
 
+SAVED_CHATS = (
+    (
+        "민지",
+        [{"role": "user", "content": "it's me"}, {"role": "assistant", "content": "네"}],
+        '{"customer": "민지", "messages": [{"role": "user", "content": "it\'s me"}, {"role": "assistant", "content": "네"}]}',
+    ),
+    ("Jun", [], '{"customer": "Jun", "messages": []}'),
+    ("", [{"role": "user", "content": ""}] * 2, '{"messages":[{"role":"user","content":""},{"role":"user","content":""}],"customer":""}'),
+    (
+        ' "J" [2] ',
+        [{"role": "user", "content": ' "True"\n'}, {"role": "tool", "content": None}],
+        r'{"customer": " \"J\" [2] ", "messages": [{"role": "user", "content": " \"True\"\n"}, {"role": "tool", "content": null}]}',
+    ),
+)
+
+
 @check(ko="대화가 한글 그대로 저장되고 그대로 돌아옵니다.", en="The chat is saved with its Hangul, and comes back whole.")
-def round_trip(
-    save_chat,
-    load_history,
-    customer="민지",
-    history=({"role": "user", "content": "it's me"}, {"role": "assistant", "content": "네"}),
-    text='{"customer": "민지", "messages": [{"role": "user", "content": "it\'s me"}, {"role": "assistant", "content": "네"}]}',
-):
+def round_trip(save_chat, load_history, customer=None, history=None, text=None):
+    for chat in SAVED_CHATS if text is None else [(customer, history, text)]:
+        try_round_trip(save_chat, load_history, *chat)
+
+
+def try_round_trip(save_chat, load_history, customer, history, text):
     def crashed(error):
         return MISSING_S if fails_like(error, json.dump, {}) or fails_like(error, json.load, "") else why_it_crashed(error)
 
@@ -313,11 +349,19 @@ BROKEN_ORDER_HIDDEN = Mistake(
     ko=('"amount"가 없는 주문에서 `KeyError`가 나지 않습니다.', "그래야 주문의 어디가 잘못됐는지 바로 알 수 있습니다. 꼭 있어야 하는 키는 어떻게 꺼내나요?"),
     en=('An order with no "amount" does not raise `KeyError`.', "That error says at once what is wrong with the order. How do you read a key that must be there?"),
 )
-PAYOUTS = (({"amount": 50000, "fee": 2000}, 48000), ({"amount": 50000}, 45000), ({"amount": 82000}, 73800), ({"amount": 9000, "fee": 0}, 9000))
+PAYOUTS = (
+    ({"amount": 50000, "fee": 2000}, 48000),
+    ({"amount": 50000}, 45000),
+    ({"amount": 82000}, 73800),
+    ({"amount": 9000, "fee": 0}, 9000),
+    ({"id": "A-1003", "amount": 1230}, 1107),
+    ({"fee": 500, "amount": 500}, 0),
+    ({"amount": 0}, 0),
+)
 
 
 @check(ko="없어도 되는 키는 넘어가고, 꼭 있어야 하는 키는 놓치지 않습니다.", en="A missing fee is filled in, and a missing amount is still reported.")
-def missing_key(payout, cases=PAYOUTS, broken=({"fee": 2000}, {"id": "A-1004"})):
+def missing_key(payout, cases=PAYOUTS, broken=({"fee": 2000}, {"id": "A-1004"}, {"fee": 0}, {})):
     def crashed(error):
         if isinstance(error, KeyError) and error.args == ("fee",):
             return FEE_KEY_REQUIRED

@@ -29,13 +29,13 @@ def draw_new_instance():
 
 LOCAL_NOT_ATTRIBUTE = Mistake(
     "local_not_attribute",
-    ko=("인스턴스에 아무 속성도 저장되지 않았습니다.", "`name = name`처럼 그냥 변수에 대입한 값은 메서드가 끝나면 사라집니다. 남기려면 앞에 무엇을 붙여야 할까요?"),
-    en=("Nothing was stored on the instance.", "`name = name` sets a plain variable, which is gone when the method ends. What goes in front of it to make it stay?"),
+    ko=("인스턴스에 아무 속성도 저장되지 않았습니다.", "인스턴스에 남는 것은 `self.name = name`처럼 `self.`를 붙여 대입한 값뿐입니다. 이 예에서 그런 줄이 실제로 실행되는지 따라가 보세요."),
+    en=("Nothing was stored on the instance.", "Only a value assigned through `self.`, as in `self.name = name`, stays on the instance. Follow this example, and see whether such a line runs."),
 )
 ATTRIBUTE_MISSING = Mistake(
     "attribute_missing",
-    ko=("인스턴스에 빠진 속성이 있습니다.", "초기화 메서드에서 그 속성에 `self.`를 붙여 대입했나요? 철자는 문제와 같은가요?"),
-    en=("The instance lacks one of its attributes.", "Does the initialiser assign it, with `self.` in front? Is it spelt as in the task?"),
+    ko=("인스턴스에 빠진 속성이 있습니다.", "속성은 문제와 같은 철자로 `self.이름 = ...`이라고 쓴 줄이 실제로 실행되어야 생깁니다. 이 예에서 그런 줄이 실행되는지 따라가 보세요."),
+    en=("The instance lacks one of its attributes.", "An attribute exists only once a line `self.something = ...` has run, spelt as in the task. Follow this example, and see whether one does."),
 )
 READ_BEFORE_ASSIGNED = Mistake(
     "read_before_assigned",
@@ -173,6 +173,8 @@ def initialiser(Agent, name="Scout", limit=2):
     trial.run(f"b = {Agent.__name__}('Other', 9)")
     trial.expect("a.history is b.history", False, HISTORY_SHARED)
     trial.expect("[a.name, a.max_steps]", [name, limit], ARGUMENT_IGNORED)
+    for arguments in ([" jun's ", 0], ["", 50]):
+        make(Agent, arguments).expect("[a.name, a.max_steps]", arguments, ARGUMENT_IGNORED)
 
 
 STEP_NOT_COUNTED = Mistake(
@@ -187,8 +189,8 @@ COUNT_NOT_RETURNED = Mistake(
 )
 RESET_HAS_NO_EFFECT = Mistake(
     "reset_has_no_effect",
-    ko=("`reset`을 불러도 `steps`가 0이 되지 않습니다.", "이름만 쓰고 대입하면 오류 없이 새 변수가 생겼다가 사라집니다. 인스턴스의 속성에 대입하나요?"),
-    en=("`reset` does not bring `steps` back to 0.", "Assigning to a bare name quietly makes a new variable, which then vanishes. Do you assign to the instance's attribute?"),
+    ko=("`reset`을 불러도 `steps`가 0이 되지 않습니다.", "`self.steps`가 아닌 이름에 대입하면 오류 없이 다른 변수가 생길 뿐입니다. `reset`은 정확히 어느 이름에 어떤 값을 대입하나요?"),
+    en=("`reset` does not bring `steps` back to 0.", "Assigning to any name but `self.steps` quietly makes another variable. Exactly which name does `reset` assign to, and what value?"),
 )
 COUNT_SHARED = Mistake(
     "count_shared",
@@ -198,7 +200,7 @@ COUNT_SHARED = Mistake(
 
 
 @check(ko="에이전트마다 자기 스텝을 세고 되돌립니다.", en="Each agent counts and resets its own steps.")
-def missing_self(CountingAgent, runs=(2, 1)):
+def missing_self(CountingAgent, runs=(2, 1, 0, 6)):
     trial = make(CountingAgent)
     trial.run(f"b = {CountingAgent.__name__}()")
     trial.expect("a.steps", 0, WRONG_START)
@@ -215,6 +217,9 @@ def missing_self(CountingAgent, runs=(2, 1)):
             trial.expect("b.steps", 0, COUNT_SHARED)
         trial.run("a.reset()")
         trial.expect("a.steps", 0, RESET_HAS_NO_EFFECT)
+    trial.expect("b.take_step()", 1, COUNT_SHARED, remember=True)
+    trial.run(f"a.reset()\nc = {CountingAgent.__name__}()")
+    trial.expect("[b.steps, c.steps]", [1, 0], COUNT_SHARED)
 
 
 APPEND_RESULT_USED = Mistake(
@@ -250,7 +255,7 @@ ASKING_CHANGES_STATE = Mistake(
 
 
 @check(ko="에이전트가 자기 대화를 기억합니다.", en="The agent remembers its own conversation.")
-def add_message(ChatAgent, turns=(("user", "hi"), ("user", "hi"), ("assistant", " Hello "))):
+def add_message(ChatAgent, turns=(("user", "hi"), ("user", "hi"), ("assistant", " Hello "), ("Tool", ""), ("user", "hi"), ("user", "bye"))):
     def crashed(error):
         if fails_like(error, len, None):
             return APPEND_RESULT_USED
@@ -331,7 +336,7 @@ def why_not_asked(BudgetAgent: type) -> Mistake | None:
 
 
 @check(ko="예산을 끝까지 쓰고, 거기서 멈춥니다.", en="The agent uses all of its budget, and no more.")
-def budget_left(BudgetAgent, limit=2, later=((1, 0), (3, 1))):
+def budget_left(BudgetAgent, limit=2, later=((1, 0), (3, 1), (0, 0), (7, 4))):
     """`later` holds new values for `max_steps`, each with how many steps that leaves."""
 
     def why_wrong_budget(got):
@@ -385,8 +390,8 @@ ZERO_ACCEPTED = Mistake(
 )
 KIND_NOT_TESTED = Mistake(
     "kind_not_tested",
-    ko=("`int`가 아닌 한도를 받아 주었습니다.", "크기만 봐서는 알 수 없습니다. 값을 바꾸지 말고, 어떤 종류인지 물어보세요."),
-    en=("A limit that is not an `int` was accepted.", "Its size cannot tell you that. Do not convert the value: ask what kind it is."),
+    ko=("`int`가 아닌 한도를 받아 주었습니다.", "받은 그대로의 값이 `int`일 때만 통과해야 합니다. 정수로 바꿀 수 있는 실수나 문자열도 `int`는 아닙니다."),
+    en=("A limit that is not an `int` was accepted.", "Only a value that is an `int` as it came may pass. A float or a string is not one, even if it could be converted."),
 )
 COMPARED_TOO_SOON = Mistake(
     "compared_too_soon",
@@ -416,7 +421,7 @@ VALUE_NOT_IN_MESSAGE = Mistake(
 
 
 @check(ko="올바른 한도는 받고, 잘못된 한도는 만들 때 거절합니다.", en="A good limit is kept, and a bad one is refused at once.")
-def bad_limit(CarefulAgent, name="Scout", good=(1, 30), too_small=(-3, 0), not_whole=(2.5, 3.0, "5", None)):
+def bad_limit(CarefulAgent, name="Scout", good=(1, 2, 3000), too_small=(-3, 0, -1), not_whole=(2.5, 3.0, "5", None, 0.25, "many", [3])):
     def refuses(limit: object) -> bool:
         try:
             CarefulAgent(name, limit)

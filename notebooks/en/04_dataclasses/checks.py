@@ -63,7 +63,13 @@ REPR_FORMAT = Mistake(
 
 
 @check(ko="에이전트가 자기의 현재 상태를 말합니다.", en="The agent tells its current state.")
-def agent_repr(Agent, name="Jun's helper", max_steps=8, steps=2, messages=1):
+def agent_repr(Agent, name=None, max_steps=8, steps=2, messages=1):
+    visible = [("Jun's helper", 8, 2, 1), (' 준 "B"\\', 0, 7, 4), ("", 20, 5, 0)]
+    for state in visible if name is None else [(name, max_steps, steps, messages)]:
+        try_repr(Agent, *state)
+
+
+def try_repr(Agent, name, max_steps, steps, messages):
     def crashed(error):
         code = getattr(Agent.__repr__, "__code__", None)
         if not (isinstance(error, TypeError) and code):
@@ -98,8 +104,9 @@ def agent_repr(Agent, name="Jun's helper", max_steps=8, steps=2, messages=1):
     trial.expect("(a.steps, a.history)", (0, []), WRONG_START)
     expect_repr("Scout", 0, 5, 0)
     trial.run(f"a.steps = {steps}")
-    for _ in range(messages):
-        trial.run('a.history.append({"role": "user", "content": "hi"})')
+    for count in range(messages):
+        message = {"role": "assistant", "content": ""} if count % 2 else {"role": "user", "content": "hi"}
+        trial.run(f"a.history.append({message!r})")
     expect_repr("Scout", steps, 5, messages)
     trial = Trial(crashed, Agent=Agent)
     trial.run(f"a = Agent({name!r}, max_steps={max_steps})")
@@ -113,8 +120,8 @@ def agent_repr(Agent, name="Jun's helper", max_steps=8, steps=2, messages=1):
 
 ASSUMED_FIELD_REFUSED = Mistake(
     "assumed_field_refused",
-    ko=("데이터클래스가 이 딕셔너리를 거부한다고 보았습니다.", "안전장치는 필드에만 작동합니다. 이 줄은 필드인가요?"),
-    en=("You expected the dataclass to refuse this dict.", "The safety net is under fields only. Is this line a field?"),
+    ko=("데이터클래스가 이 딕셔너리를 거부한다고 보았습니다.", "데이터클래스가 거부하는 것은 필드의 기본값뿐입니다. 이 줄은 필드인가요?"),
+    en=("You expected the dataclass to refuse this dict.", "It refuses only a field's default. Is this line a field?"),
 )
 ASSUMED_FIELD_COPIED = Mistake(
     "assumed_field_copied",
@@ -303,6 +310,7 @@ def try_dataclass(name, answer, fields, defaults, values):
 @check(ko="세 이름이 모두 필드이고, 메모는 접수 건마다 따로입니다.", en="All three names are fields, and each complaint has its own notes.")
 def missing_annotation(Complaint, values=("A-1001", 3, ["called"])):
     try_dataclass("Complaint", Complaint, ["order_id", "priority", "notes"], [1, []], values)
+    try_dataclass("Complaint", Complaint, ["order_id", "priority", "notes"], [1, []], ("", 0, []))
 
 
 @check(ko="네 필드가 제자리에 있고, `meta`는 결과마다 따로입니다.", en="The four fields are in place, and each result has its own `meta`.")
@@ -310,6 +318,7 @@ def tool_result(ToolResult, values=("search", True, "10%", {"hits": 1})):
     trial = try_dataclass("ToolResult", ToolResult, ["name", "ok", "output", "meta"], ["", {}], values)
     trial.expect("a == b", True, NOT_COMPARED)
     trial.expect("a == " + call_text("ToolResult", ["other", not values[1], "?", {"other": 1}]), False, NOT_COMPARED)
+    try_dataclass("ToolResult", ToolResult, ["name", "ok", "output", "meta"], ["", {}], ("Orders", False, " Late\n", {}))
 
 
 NOTHING_RAISED = Mistake(
@@ -319,8 +328,8 @@ NOTHING_RAISED = Mistake(
 )
 TYPE_NOT_CHECKED = Mistake(
     "type_not_checked",
-    ko=("정수가 아닌 금액이 통과했습니다.", "타입 표기는 아무것도 검사하지 않습니다. 값을 변환하지 말고 자료형을 직접 확인하세요."),
-    en=("An amount that is no integer got through.", "The annotation checks nothing. Test the type yourself, without converting the value."),
+    ko=("정수가 아닌 금액이 통과했습니다.", "받은 그대로의 값이 `int`일 때만 통과해야 합니다. 타입 표기는 이것을 검사하지 않고, 정수로 바꿀 수 있는 값도 `int`는 아닙니다."),
+    en=("An amount that is no integer got through.", "Only a value that is an `int` as it came may pass. The annotation does not test that, and being convertible is not enough."),
 )
 SMALL_AMOUNT_ACCEPTED = Mistake(
     "small_amount_accepted",
@@ -370,7 +379,7 @@ HANGUL_ESCAPED = Mistake(
 
 
 @check(ko="잘못된 환불은 만들 수 없고, 올바른 환불은 JSON이 됩니다.", en="A bad refund cannot be made, and a good one becomes JSON.")
-def valid_refund(Refund, good=(("A-1001", 45000), ("A-1002", 1, '"불량"')), bad=("82000", 0, -5000, 100.0, None)):
+def valid_refund(Refund, good=(("A-1001", 45000), ("A-1002", 1, '"불량"'), ("주문 3", 5000000, " It's\nlate ")), bad=("82000", 0, -5000, 100.0, None, -1, 0.5, 1.5, "lots", [100])):
     def crashed(error):
         if isinstance(error, NameError) and error.name in ("order_id", "amount", "reason"):
             return FIELD_WITHOUT_SELF
@@ -406,6 +415,8 @@ def valid_refund(Refund, good=(("A-1001", 45000), ("A-1002", 1, '"불량"')), ba
         expect_json(expected)
         trial.run('refund.reason = "late"')
         expect_json({**expected, "reason": "late"})
+        trial.run('refund.order_id, refund.amount = "A-1009", 700')
+        expect_json({"order_id": "A-1009", "amount": 700, "reason": "late"})
 
     for amount in bad:
 
@@ -431,6 +442,11 @@ WRONG_LINE = Mistake(
     ko=("줄의 내용이나 순서가 다릅니다.", "받은 순서대로, 이름은 따옴표 없이, `output`은 repr로 씁니다. 따옴표는 파이썬이 고르게 하세요."),
     en=("The lines do not read as they should.", "Keep their order. The name goes in bare and the `output` as its repr, with quotes that Python chooses."),
 )
+SAME_LIST_RETURNED = Mistake(
+    "same_list_returned",
+    ko=("받은 리스트를 그대로 반환했습니다.", "남길 것이 없을 때도 새 리스트여야 합니다. 그러지 않으면 기록에 덧붙인 줄이 `results`에도 들어갑니다."),
+    en=("The list that came in was returned.", "Even with nothing to log, it must be a new list. Otherwise a line added to the log lands in `results` too."),
+)
 READ_AS_DICT = Mistake(
     "read_as_dict",
     ko=("결과를 딕셔너리처럼 대괄호로 읽었습니다.", "데이터클래스의 필드는 속성입니다. 속성은 어떻게 읽나요?"),
@@ -443,10 +459,21 @@ RESULTS_CHANGED = Mistake(
 )
 Result = dataclasses.make_dataclass("Result", ["name", "ok", "output", "meta"])
 ROWS = (("orders", False, "it's down"), ("search", True, "10%"), ("calculator", False, "82000"), ("clock", False, ""))
+LOGS = (
+    (ROWS, ['orders: "it\'s down"', "calculator: '82000'", "clock: ''"]),
+    ([("Fax", False, " 고장\n"), ("Fax", False, " 고장\n"), ("Fax", True, ""), ("Fax", False, "busy")], ["Fax: ' 고장\\n'", "Fax: ' 고장\\n'", "Fax: 'busy'"]),
+    ([("search", True, "error")], []),
+    ([], []),
+)
 
 
 @check(ko="실패한 결과만 읽을 수 있게 남습니다.", en="Only the failures are logged, and they can be read.")
-def failure_log(failure_log, rows=ROWS, lines=('orders: "it\'s down"', "calculator: '82000'", "clock: ''")):
+def failure_log(failure_log, rows=None, lines=None):
+    for log in LOGS if rows is None else [(rows, lines)]:
+        try_log(failure_log, *log)
+
+
+def try_log(failure_log, rows, lines):
     def why(got):
         if got is None:
             return None
@@ -460,3 +487,4 @@ def failure_log(failure_log, rows=ROWS, lines=('orders: "it\'s down"', "calculat
     for _ in range(2):
         trial.expect("failure_log(results)", list(lines), why, remember=True)
         trial.expect("results", [Result(*row, {}) for row in rows], RESULTS_CHANGED)
+    trial.expect("failure_log(results) is results", False, SAME_LIST_RETURNED)

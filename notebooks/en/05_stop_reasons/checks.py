@@ -89,7 +89,7 @@ VALUE_ALTERED = Mistake(
 
 
 @check(ko="`None`만 기본값으로 바뀝니다.", en="Only `None` gives way to the default.")
-def with_default(with_default, values=(0.05, 0, "", False, [], " none ", -2, ["fee"]), defaults=(0.1, 0, {})):
+def with_default(with_default, values=(0.05, 0, "", False, [], " none ", -2, ["fee"], 0.0, {}, (), "None", True), defaults=(0.1, 0, {}, None, "", ["usual"])):
     for default in defaults:
         for value, expected in [*((value, value) for value in values), (None, default)]:
 
@@ -142,7 +142,7 @@ STEP_WITHOUT_BUDGET = Mistake(
 
 
 @check(ko="예산을 꼭 맞게 쓰고, 마지막 스텝에 답합니다.", en="The budget is used exactly, and the last step answers.")
-def last_step(plan, plans=(["tool", "tool", "answer"], ["answer"], [], ["tool"] * 5 + ["answer"])):
+def last_step(plan, plans=(["tool", "tool", "answer"], ["answer"], [], ["tool"] * 5 + ["answer"], ["tool", "answer"], ["tool"] * 11 + ["answer"])):
     for expected in plans:
 
         def why(got, expected=expected):
@@ -243,7 +243,7 @@ KNOWN = (
 
 
 @check(ko="여덟 가지 사유와 `None`, 처음 보는 사유까지 설명합니다.", en="All eight reasons are described, and so are `None` and the unforeseen.")
-def describe(describe, known=KNOWN, unknown=("length", "", "can't", "Refusal", " end_turn", "tool", "max_turns")):
+def describe(describe, known=KNOWN, unknown=("length", "", "can't", "Refusal", " end_turn", "tool", "max_turns", "None", "refusal_2", "끝\n", " ", "finished")):
     trial = Trial(describe=describe)
     for reason, label in known:
 
@@ -296,6 +296,14 @@ ACTIONS = (
     ("pause_turn", 2, "ask_staff"),
     ("Tool_Use", 1, "ask_staff"),
     (None, 1, "ask_staff"),
+    ("stop_sequence", 0, "answer"),
+    ("tool_use", 25, "run_tool"),
+    ("max_tokens", 4, "ask_staff"),
+    ("pause_turn", 0, "ask_staff"),
+    ("", 0, "ask_staff"),
+    ("end", 1, "ask_staff"),
+    ("tool", 1, "ask_staff"),
+    ("tool_use_2", 1, "ask_staff"),
 )
 
 

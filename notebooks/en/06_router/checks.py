@@ -78,11 +78,11 @@ WRONG_RULE = Mistake(
 )
 
 ROUTES = {
-    "search": ["refund policy", "thanks for nothing", "is", "12 days", "done!", "no thanks", "that is  all", "plain txt", "(1.5, %^=x)", "４５６"],
+    "search": ["refund policy", "thanks for nothing", "is", "12 days", "done!", "no thanks", "that is  all", "plain txt", "(1.5, %^=x)", "４５６", "well...", "all", "thanks.", "that is all I got", "a_txt", "1 2", "--"],
     None: ["", "   ", "\n"],
-    "finish": ["done", "thanks", "that is all", "  Thanks ", "Done\n"],
-    "read_file": ["open notes.txt", "open the file", "profile", "2024-03.txt", "FILE", "NOTES.TXT, please"],
-    "calculator": ["50000 * 0.1", "1+2", "111", "3-4", "5*6", "7/8", "9 or 0 or 9"],
+    "finish": ["done", "thanks", "that is all", "  Thanks ", "Done\n", "\tTHAT IS ALL"],
+    "read_file": ["open notes.txt", "open the file", "profile", "2024-03.txt", "FILE", "NOTES.TXT, please", "file 10/2", ".txt", "thanks for the files"],
+    "calculator": ["50000 * 0.1", "1+2", "111", "3-4", "5*6", "7/8", "9 or 0 or 9", "---", "+*/", "2024", "x1 y2 z3", "done 5+5"],
 }
 
 
@@ -173,6 +173,7 @@ RUNS = (
     ([("", None, None), ("Year 2024 ", "search", "calculator"), ("?", None, "search"), ("Year 2024 ", "search", "calculator")], 1 / 4, ["Year 2024 ", "?", "Year 2024 "]),
     ([("done", "finish", "finish")], 1, []),
     ([("done", "finish", None)], 0, ["done"]),
+    ([("", "search", None), ("fee", "search", "search"), ("fee", "calculator", "search"), ("fee", "search", "search")], 1 / 2, ["", "fee"]),
 )
 
 
@@ -222,8 +223,8 @@ def score(score, runs=RUNS):
 
 PART_OF_WORD = Mistake(
     "part_of_word",
-    ko=("다른 단어의 일부를 파일로 봅니다.", "그런 단어를 하나씩 빼는 것으로는 끝이 없습니다. 메시지를 단어로 나눈 다음 통째로 비교하세요."),
-    en=("Part of another word is taken for a file.", "There is no end to ruling out such words one by one. Cut the text into words, and compare whole ones."),
+    ko=("다른 단어의 일부를 파일로 봅니다.", "단어 전체가 `file`이나 `files`와 같을 때만 맞습니다. 앞이나 뒤에 알파벳이 더 붙은 단어는 어느 조건에 걸리나요?"),
+    en=("Part of another word is taken for a file.", "A word counts only if all of it equals `file` or `files`. Which of your tests takes one with more letters before or after?"),
 )
 FILE_WORD_MISSED = Mistake(
     "file_word_missed",
@@ -252,8 +253,8 @@ NOT_TRUE_OR_FALSE = Mistake(
 )
 
 
-FILES = ("open the file", "two FILES", "notes.txt", "this file, please", "file을 열어 줘", "file1", "old_file", "NOTES.TXT, please", "profile and file")
-NOT_FILES = ("refund policy", "my profile", "I filed a claim", "plain txt", "")
+FILES = ("open the file", "two FILES", "notes.txt", "this file, please", "file을 열어 줘", "file1", "old_file", "NOTES.TXT, please", "profile and file", "(files)", "2file", "이file", "b.txt.old", "my\nfile", "File")
+NOT_FILES = ("refund policy", "my profile", "I filed a claim", "plain txt", "", "two profiles", "the filename", "filess", "a_txt", "fi-le", "파일")
 
 
 @check(ko="독립된 단어만 파일로 봅니다.", en="Only the whole word counts as a file.")
@@ -296,10 +297,10 @@ FOUND_INSIDE_WORD = Mistake(
     en=("It is fooled by the middle or the end of another word.", "Only the front of a word counts. Which method looks just there?"),
 )
 KOREAN = {
-    "search": ["환불 규정", "프로파일 수정", "감사합니다 그런데 배송은요", "늘 감사합니다", "고맙", "고맙.습니다", "고맙습니다~", "고맙습니다X", "자동계산", ""],
+    "search": ["환불 규정", "프로파일 수정", "감사합니다 그런데 배송은요", "늘 감사합니다", "고맙", "고맙.습니다", "고맙습니다~", "고맙습니다X", "자동계산", "", "?! .", "이,파일", "이 .파일", "감사합니다 고맙습니다", "파 일"],
     "finish": ["감사합니다", "고맙습니다", "감사합니다!", " 고맙습니다. ", "감사합니다 ! !", "?고맙습니다?"],
-    "read_file": ["파일을 열어 줘", "이 파일 열어 줘", "계산한 파일을 열어 줘", "..파일이요"],
-    "calculator": ["계산해 줘", "수수료 계산을 부탁해요"],
+    "read_file": ["파일을 열어 줘", "이 파일 열어 줘", "계산한 파일을 열어 줘", "..파일이요", "프로파일 말고  파일", "고맙습니다 파일은요", "파일 계산"],
+    "calculator": ["계산해 줘", "수수료 계산을 부탁해요", "프로파일 계산", "!계산", "재계산 말고 계산서"],
 }
 
 
@@ -360,7 +361,7 @@ ROWS_CHANGED = Mistake(
 
 
 @check(ko="한글은 두 칸으로 셉니다.", en="Hangul counts as two columns.")
-def aligned_width(width, cases=(("fee", 3), ("환불 ok", 7), ("ok！", 4), ("café", 4), (" ₩5 ", 4), ("ㅠ円", 4), ("", 0))):
+def aligned_width(width, cases=(("fee", 3), ("환불 ok", 7), ("ok！", 4), ("café", 4), (" ₩5 ", 4), ("ㅠ円", 4), ("", 0), ("하하  ", 6), ("ｶ…→", 3), ("📦Ａ", 4))):
     for text, expected in cases:
 
         def why(got, text=text):
@@ -373,8 +374,18 @@ def aligned_width(width, cases=(("fee", 3), ("환불 ok", 7), ("ok！", 4), ("ca
         Trial(width=width).expect(f"width({text!r})", expected, why)
 
 
+TABLES = (
+    [("thanks", 0, "finish"), ("1+1", 3, "calculator")],
+    [("thanks", 5, "finish"), ("환불 수수료", 0, "search"), ("파일", 7, "read_file")],
+    [("ok", 2, "finish"), (" Hi ", 0, "search"), ("ok", 2, "search")],
+    [],
+    [("order", 1, "a"), ("", 6, ""), ("café", 2, "규정 검색 "), ("환불！", 0, "b")],
+    [("", 0, "search")],
+)
+
+
 @check(ko="한글이 섞여도 줄이 맞습니다.", en="The columns line up, Hangul or not.")
-def aligned_table(table, tables=([("thanks", 0, "finish"), ("1+1", 3, "calculator")], [("thanks", 5, "finish"), ("환불 수수료", 0, "search"), ("파일", 7, "read_file")], [("ok", 2, "finish"), (" Hi ", 0, "search"), ("ok", 2, "search")], [])):
+def aligned_table(table, tables=TABLES):
     """Each row is a message, the number of spaces that it needs, and a tool."""
 
     def why(got):

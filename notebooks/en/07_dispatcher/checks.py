@@ -147,11 +147,21 @@ RATES_CHANGED = Mistake(
 )
 
 
+FEES = (
+    ({"standard": 10, "staff": 0, "member": 5}, 50019, {"standard": 5001, "staff": 0, "member": 2500}),
+    ({"Gold": 29, "VIP ": 29, "late": 100}, 100, {"Gold": 29, "VIP ": 29, "late": 100}),
+    ({"standard": 20}, 0, {"standard": 0}),
+    ({}, 50000, {}),
+)
+
+
 @check(ko="함수마다 해당 등급의 퍼센트를 기억합니다.", en="Each function remembers its own percentage.")
 def loop_lambda(fee_tools, rates=None, amount=50019, fees=None):
-    if rates is None:
-        rates, fees = {"standard": 10, "staff": 0, "member": 5}, {"standard": 5001, "staff": 0, "member": 2500}
+    for example in FEES if rates is None else [(rates, amount, fees)]:
+        try_fees(fee_tools, *example)
 
+
+def try_fees(fee_tools, rates, amount, fees):
     def crashed(error):
         tools = trial.names.get("tools", {}).values()
         fits = all(accepts(tool, amount) and accepts(tool, amount=amount) for tool in tools)
@@ -267,6 +277,13 @@ GUARD_CASES = (
     ("Fee", {}, 0, 5, "unknown tool 'Fee'"),
     ("ship", {}, 0, 5, "missing argument 'order_id'"),
     ("ship", {"order_id": "A-1001", "address": "", "note": "hi"}, 0, 5, "missing argument 'day'"),
+    ("ship", {"day": 1, "address": "Seoul", "note": "order_id"}, 0, 5, "missing argument 'order_id'"),
+    ("ship", {"day": False, "address": [], "order_id": ""}, 0, 1, None),
+    ("fee", {}, 0, 0, "step limit reached"),
+    ("fee", ["amount", "percent"], 0, 5, "args must be a dict"),
+    ("clock", None, 0, 5, "args must be a dict"),
+    ("clock", 0, 0, 5, "args must be a dict"),
+    ("", {}, 0, 5, "unknown tool ''"),
 )
 
 
@@ -355,7 +372,7 @@ def run_dispatch(trial, name, args):
 
 
 @check(ko="도구를 한 번 실행하고, 그 결과를 문자열로 돌려줍니다.", en="The tool runs once, and its result comes back as text.")
-def dispatch(dispatch, name="Label", args=None, values=(5000, "hi", 0, "", None, False, {"paid": True}, " Error\n", "long " * 60)):
+def dispatch(dispatch, name="Label", args=None, values=(5000, "hi", 0, "", None, False, {"paid": True}, " Error\n", "long " * 60, [], 0.25, ("a", 1), LookupError("returned, not raised"))):
     args = args or {"count": 2, "item": "mug"}
 
     def why(calls):
@@ -406,8 +423,8 @@ BAD_ARGS_ACCEPTED = Mistake(
 )
 ERROR_NOT_DESCRIBED = Mistake(
     "error_not_described",
-    ko=("`output`에 예외의 클래스 이름이나 메시지가 빠졌습니다.", "`str(error)`는 메시지뿐입니다. 클래스 이름은 어디서 얻을 수 있었나요?"),
-    en=("`output` lacks the exception's class name or its message.", "`str(error)` is only the message. Where did we get the class name from?"),
+    ko=("`output`에 예외의 클래스 이름이나 메시지가 빠졌습니다.", "둘 다 있어야 합니다. `str(error)`에는 메시지만, `type(error).__name__`에는 클래스 이름만 들어 있습니다. 어느 쪽이 빠졌나요?"),
+    en=("`output` lacks the exception's class name or its message.", "It needs both. `str(error)` is only the message, and `type(error).__name__` only the name. Which is missing here?"),
 )
 KEY_ERROR_TAKEN_FOR_UNKNOWN = Mistake(
     "key_error_taken_for_unknown",
@@ -429,7 +446,7 @@ def expect_mention(trial, words, mistake):
 
 
 @check(ko="실패는 값으로 돌아오고, 정지 버튼도 여전히 작동합니다.", en="Failures come back as values, and the stop button still works.")
-def dispatch_failures(dispatch, unknown=("fax", "TOOL"), not_dicts=("mug", None, (), '{"item": "cup"}', [["item", "cup"]]), errors=None):
+def dispatch_failures(dispatch, unknown=("fax", "TOOL", "ool", "팩스"), not_dicts=("mug", None, (), '{"item": "cup"}', [["item", "cup"]], [], "", 0), errors=None):
     def start(code, **names):
         trial = Trial(ERROR_ESCAPED, dispatch=dispatch, **names)
         trial.run(code)
@@ -446,7 +463,7 @@ def dispatch_failures(dispatch, unknown=("fax", "TOOL"), not_dicts=("mug", None,
         run_dispatch(trial, "tool", args)
         trial.expect("result.ok", False, BAD_ARGS_ACCEPTED)
 
-    for error in errors or [ValueError("too late"), KeyError("amount"), TypeError("no text"), Exception("out of paper")]:
+    for error in errors or [ValueError("too late"), KeyError("amount"), TypeError("no text"), Exception("out of paper"), ZeroDivisionError("no people"), OSError("no disk"), RuntimeError()]:
         kind = type(error).__name__
         trial = start(f"calls = []\ndef fail():\n    calls.append('fail')\n    raise {error!r}\ntools = {{'tool': fail}}", **{kind: type(error)})
         run_dispatch(trial, "tool", {})
@@ -456,6 +473,8 @@ def dispatch_failures(dispatch, unknown=("fax", "TOOL"), not_dicts=("mug", None,
 
     trial = start("tools = {'tool': lambda amount: amount}")
     run_dispatch(trial, "tool", {})
+    trial.expect("result.ok", False, FAILURE_MARKED_OK)
+    run_dispatch(trial, "tool", {"amount": 1, "colour": "red"})
     trial.expect("result.ok", False, FAILURE_MARKED_OK)
 
     trial = start("def press_stop():\n    raise KeyboardInterrupt\ntools = {'tool': press_stop}")

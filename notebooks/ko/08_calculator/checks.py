@@ -9,7 +9,10 @@ if not importlib.util.find_spec("agentlib"):
 
 import ast
 import math
+import re
+import traceback
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 from agentlib import say
@@ -94,8 +97,8 @@ OPERATOR_ACCEPTED = Mistake(
 )
 OTHER_ACCEPTED = Mistake(
     "other_accepted",
-    ko=("허용 목록에 없는 것이 통과합니다.", "받아 줄 경우만 적고, 나머지는 모두 마지막 줄의 `raise`로 거부하세요."),
-    en=("Something that is not on the allow-list gets through.", "Write down only the cases that you accept, and let all the rest reach a final `raise`."),
+    ko=("허용 목록에 없는 것이 통과합니다.", "이 입력이 어느 `return`에 닿는지 따라가 보세요. 중간의 글자를 지우거나 바꾸지 않은 그대로 읽혀서 `raise`에 닿아야 합니다."),
+    en=("Something that is not on the allow-list gets through.", "Follow this input to the `return` that it reaches. Read as it came, with nothing inside it deleted or replaced, it should reach a `raise`."),
 )
 REFUSAL_NOT_RAISED = Mistake(
     "refusal_not_raised",
@@ -160,9 +163,9 @@ def how_it_got_through(expression):
 
 
 @check(ko="정수와 실수만 통과합니다.", en="Only integers and floats get through.")
-def numbers(number_of, accepted=None, refused=("'5'", "True", "None", "1j", "b'1'", "1 + 2", "fee", "-3", "[3]", "(3).real")):
+def numbers(number_of, accepted=None, refused=("'5'", "True", "None", "1j", "b'1'", "1 + 2", "fee", "-3", "[3]", "(3).real", "False", "''", "...", "+3", "abs(3)")):
     trial = Trial(lambda error: NUMBER_REFUSED if isinstance(error, ValueError) else None, number_of=number_of, parse=parse)
-    for text, number in (accepted or {"5": 5, "0.1": 0.1, "0": 0}).items():
+    for text, number in (accepted or {"5": 5, "0.1": 0.1, "0": 0, "1": 1, "1.0": 1.0, "0.0": 0.0, "2e3": 2000.0}).items():
         call = f"number_of(parse({text!r}))"
         trial.expect(call, number, NOT_THE_NUMBER)
         trial.expect(f"type({call}).__name__", type(number).__name__, NOT_THE_NUMBER)
@@ -207,9 +210,20 @@ DIVIDED_UNASKED = Mistake(
     en=("It divides by zero, though the expression does not.", "Do you work out all four results and then pick one? With functions in the dict, only the chosen one runs."),
 )
 
+ZERO_REFUSED = Mistake(
+    "zero_refused",
+    ko=("다른 숫자는 되는데 0은 계산하지 못합니다.", "`if`는 0을 거짓으로 칩니다. 그래서 `if number_of(node):`나 `if node.value:`처럼 숫자 자체를 조건으로 쓰면 0을 놓칩니다. 조건에서는 `isinstance`로 노드의 종류를 물어보세요."),
+    en=("Another number works, but 0 does not.", "`if` counts 0 as false, so a test of the number itself, such as `if number_of(node):` or `if node.value:`, misses it. Let the condition ask for the kind of node, with `isinstance`."),
+)
+NUMBER_OF_AS_CONDITION = Mistake(
+    "number_of_as_condition",
+    ko=("조건에 쓴 `number_of`가 예외를 내서, 그 아래 줄까지 가지 못합니다.", "`number_of`는 숫자가 아닌 노드에 `False`를 반환하지 않고 `ValueError`를 냅니다. `isinstance`로 `ast.Constant`인지 먼저 확인하고, 그럴 때만 호출하세요."),
+    en=("`number_of` raised an exception inside a condition, so the lines below it were never reached.", "For a node that is no number it raises `ValueError`; it does not return `False`. Ask `isinstance` whether the node is an `ast.Constant`, and call it only then."),
+)
 SUMS = {
-    "7": 7, "2 + 3": 5, "5 - 8": -3, "50000 * 0.1": 5000, "7 / 2": 3.5, "5 * 0": 0, "2 + 3 * 4": 14, "(2 + 3) * 4": 20, "-5": -5, "-(2 + 3)": -5,
+    "7": 7, "0": 0, "2 + 3": 5, "5 - 8": -3, "50000 * 0.1": 5000, "7 / 2": 3.5, "5 * 0": 0, "2 + 3 * 4": 14, "(2 + 3) * 4": 20, "-5": -5, "-(2 + 3)": -5,
     " 1 + 2 ": 3, "9-5-1": 3, "3 * --2": 6, "2e3": 2000, "2 / 3": 2 / 3, "0 / 4": 0, "0.5 + .25": 0.75, "90000 * 90000": 8100000000,
+    "5 + 0": 5, "4 - (1 - 1)": 4, "48/4/2": 6, "4 * -2": -8, "1 - -1": 2, "-0.5": -0.5, "-0": 0, "-7 / 2": -3.5, "1e-3": 0.001, "  ((1))  ": 1,
 }
 
 
@@ -223,6 +237,12 @@ def is_sum_on_a_node(error: TypeError) -> bool:
             if known.args == error.args:
                 return True
     return False
+
+
+def raised_in_a_condition(error: BaseException) -> bool:
+    """Whether `number_of` refused an operation while it was being used as the test of an `if`."""
+    calls = traceback.extract_tb(error.__traceback__)
+    return any(called.name == "number_of" and re.match(r"(el)?if\b[^:]*\bnumber_of\(", caller.line or "") for caller, called in pairwise(calls))
 
 
 def why_sum_crashed(expression):
@@ -242,6 +262,10 @@ def why_sum_crashed(expression):
             return NO_RECURSION
         if not isinstance(error, ValueError | SyntaxError):
             return None
+        if raised_in_a_condition(error) and not isinstance(parse(expression.strip()), ast.Constant):
+            return NUMBER_OF_AS_CONDITION
+        if expression == "0":
+            return ZERO_REFUSED
         if expression.startswith(" "):
             return SPACES_REFUSED
         return MINUS_SIGN_REFUSED if any(isinstance(node, ast.USub) for node in ast.walk(parse(expression))) else SUM_REFUSED
@@ -253,7 +277,7 @@ def why_sum_crashed(expression):
 def calculate(calculate, sums=SUMS):
     def why(got):
         if got is None:
-            return None
+            return ZERO_REFUSED if expression == "0" else None
         return WRONG_SUM if is_number(got) else NOT_THE_NUMBER
 
     for expression, value in sums.items():
@@ -275,6 +299,7 @@ ZERO_DIVISION_HIDDEN = Mistake(
 REFUSED = (
     "fee", "'5'", "True", "2 ** 3", "+5", "50,000 * 0.1", "1 +", "9 % 4", "9 // 4", "9 ^ 4", "~1", "not 1", "2 * True", "-False", "2 * 'a'", "None", "1j",
     "abs(3)", "(3).real", "[3]", "3 > 2", "3 and 2", "inf", "", "fee = 3", "3; 4",
+    "3 4", "  ", "(3", "3(4)", "20%", "1 + +2", "-(3 ** 2)", "-'a'", "-fee", "0 * fee", "False", "3 if 1 else 4", "1 << 3", "()",
 )
 rings = []
 
@@ -286,7 +311,7 @@ def ring():
 
 
 @check(ko="허용하지 않은 식은 실행하지 않고 모두 거부합니다.", en="Everything else is refused, and none of it runs.")
-def calculate_refusals(calculate, refused=REFUSED, by_zero=("1 / 0", "2 / (0.5 - 0.5)")):
+def calculate_refusals(calculate, refused=REFUSED, by_zero=("1 / 0", "2 / (0.5 - 0.5)", "0 / 0")):
     trial = Trial(calculate=calculate, rings=rings)
     errors = {SyntaxError: SYNTAX_ERROR_ESCAPED, KeyError: OPERATOR_NOT_LOOKED_UP, AttributeError: NODE_KIND_NOT_ASKED}
     ringing = f"1 + __import__({__name__!r}).ring()"
@@ -314,8 +339,8 @@ LIMIT_OFF = Mistake(
 )
 LONG_ACCEPTED = Mistake(
     "long_accepted",
-    ko=("너무 긴 식이 통과합니다.", "공백까지 모두 세어 `max_length`와 비교하세요."),
-    en=("An expression that is too long gets through.", "Count every character, spaces too, and compare that with `max_length`."),
+    ko=("너무 긴 식이 통과합니다.", "공백까지 센 길이가 `max_length`보다 한 글자만 길어도 거부해야 합니다. 조건에 이 식의 길이를 넣어 따져 보세요."),
+    en=("An expression that is too long gets through.", "One character more than `max_length` is too long, even if it is a space. Work through your condition with this length."),
 )
 LENGTH_CHECKED_LATE = Mistake(
     "length_checked_late",
@@ -337,6 +362,11 @@ NOT_WORKED_OUT_ONCE = Mistake(
     ko=("`work_out`을 호출한 횟수나 넘긴 식이 문제와 다릅니다.", "받은 식을 그대로 넘겨 한 번만 호출하고, 결과를 변수에 담아 두세요."),
     en=("`work_out` was not called once, with the expression as it came.", "Call the function that was passed in, and keep its result in a variable."),
 )
+ERROR_CHANGED = Mistake(
+    "error_changed",
+    ko=("`work_out`이 낸 예외가 그대로 나오지 않습니다.", "호출한 쪽은 그 예외를 보고 무엇이 잘못됐는지 압니다. 잡지 않은 예외는 저절로 지나갑니다."),
+    en=("An exception from `work_out` does not come through as it is.", "It tells the caller what went wrong. An exception that nothing catches passes through by itself."),
+)
 RESULT_ALTERED = Mistake(
     "result_altered",
     ko=("`work_out`의 결과와 다른 값을 반환합니다.", "범위 안의 결과는 부호까지 그대로 돌려주세요."),
@@ -349,6 +379,8 @@ def size_limits(limited, limits=None, longest="6 * 7", largest=42):
     if limits is None:
         try_limits(limited, {"max_length": 5, "max_value": 42}, longest, largest)
         try_limits(limited, {}, "1+" * 49 + "1 ", 10**9)
+        try_limits(limited, {"max_length": 121, "max_value": 0}, "0+" * 60 + "0", 0)
+        try_limits(limited, {"max_length": 0, "max_value": 5 * 10**9}, "", 5 * 10**9)
     else:
         try_limits(limited, limits, longest, largest)
 
@@ -383,6 +415,11 @@ def try_limits(limited: Callable, limits: dict[str, float], longest: str, larges
         expect_refusal(start(result), call, LARGE_ACCEPTED)
     expect_refusal(start(math.nan), call, NAN_ACCEPTED)
     start(ZeroDivisionError()).expect_error(call, ZeroDivisionError, ZERO_DIVISION_HIDDEN)
+    for error in (ValueError("not an expression"), OverflowError("too large")):
+        trial = start(error)
+        raised = trial.expect_error(call, type(error), ERROR_CHANGED)
+        if raised.args != error.args:
+            trial.fail(ERROR_CHANGED, call, repr(error), repr(raised))
 
 
 GOOD_SHAPE_REFUSED = Mistake(
@@ -392,8 +429,8 @@ GOOD_SHAPE_REFUSED = Mistake(
 )
 DOUBTFUL_SHAPE_ACCEPTED = Mistake(
     "doubtful_shape_accepted",
-    ko=("뜻이 분명하지 않은 모양을 짐작해서 읽습니다.", "쉼표를 지우기 전에 문자열 전체를 검사하나요? 세 부분의 기호와 자릿수를 문제와 비교해 보세요. 패턴에서 점은 `\\.`으로 씁니다."),
-    en=("A doubtful shape is read by guessing.", "Test the whole text before you delete anything. Compare each part's signs and digits with the task. In a pattern, a dot is `\\.`."),
+    ko=("뜻이 분명하지 않은 모양을 짐작해서 읽습니다.", "받은 그대로의 문자열이 처음부터 끝까지 문제의 세 부분에 맞아야 합니다. 이 입력은 어느 부분에서 어긋나고, 코드의 어디가 그것을 받아 주나요?"),
+    en=("A doubtful shape is read by guessing.", "The text as it came must fit the task's three parts from start to end. Which part does this one break, and where does your code let that through?"),
 )
 PER_CENT_IGNORED = Mistake(
     "per_cent_ignored",
@@ -406,8 +443,8 @@ MISREAD = Mistake(
     en=("The value that was read is not right.", "Drop the commas but keep the fraction. Divide by 100, with `/`, only when there is a `%`."),
 )
 
-WRITTEN_NUMBERS = {"3000": 3000, "50,000": 50000, "1,250,000": 1250000, "0.1": 0.1, "10%": 0.1, "12.5%": 0.125, "0": 0, "05": 5, "120,000.75": 120000.75, "2,500%": 25, "7.25%": 0.0725}
-DOUBTFUL_NUMBERS = ("1,5", "9000,21000", "1234,000", "1,00", "1,2345", ",500", "500,", "1,,500", "3.", ".25", "3.1.4", "0.500,000", "10%%", "%5", "5%5", "")
+WRITTEN_NUMBERS = {"3000": 3000, "50,000": 50000, "1,250,000": 1250000, "0.1": 0.1, "10%": 0.1, "12.5%": 0.125, "0": 0, "05": 5, "120,000.75": 120000.75, "2,500%": 25, "7.25%": 0.0725, "0%": 0, "1,000.5%": 10.005, "0.375%": 0.00375, "7654321.5": 7654321.5, "1,000,000,000": 10**9}
+DOUBTFUL_NUMBERS = ("1,5", "9000,21000", "1234,000", "1,00", "1,2345", ",500", "500,", "1,,500", "3.", ".25", "3.1.4", "0.500,000", "10%%", "%5", "5%5", "", "%", ".", "3.%", "1,20,000", "1,000,50", "1,000.", "1,000%,000")
 
 
 @check(ko="분명한 모양은 읽고, 애매한 모양은 거부합니다.", en="Clear shapes are read, and doubtful ones refused.")
