@@ -147,7 +147,7 @@ INPUT_CHANGED = Mistake(
 
 CHATS = (
     ([("user", "hi"), ("user", "hi"), ("assistant", "hello"), ("user", "A-1001")], {"user": ["hi", "hi", "A-1001"], "assistant": ["hello"], "tool": []}),
-    ([("tool", "user"), ("user", ""), ("user", " Bye "), ("Staff", "ok")], {"user": ["", " Bye "], "tool": ["user"], "Staff": ["ok"], "staff": [], "too": []}),
+    ([("tool", "user"), ("user", ""), ("user", " Bye "), ("Staff", "ok"), ("user", "5")], {"user": ["", " Bye ", "5"], "tool": ["user"], "Staff": ["ok"], "staff": [], "too": []}),
     ([], {"assistant": []}),
 )
 

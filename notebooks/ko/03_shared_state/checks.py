@@ -104,7 +104,7 @@ def why_shared(owner: type, name: str, shared: object) -> Mistake:
 
 
 @check(ko="티켓마다 메모를 따로 가집니다.", en="Each ticket keeps its own notes.")
-def class_list(Ticket, orders=("A-1001", "A-1002"), notes=("called", "sent label")):
+def class_list(Ticket, orders=("A-1001", "A-1002"), notes=("called", "sent label", "called", "", " Late ")):
     trial = Trial(why_it_crashed, Ticket=Ticket)
     trial.run(f"first, second = Ticket({orders[0]!r}), Ticket({orders[1]!r})")
     trial.expect("[first.order_id, second.order_id]", list(orders), ORDER_ID_LOST)
@@ -177,8 +177,11 @@ WRONG_MESSAGE = Mistake(
 )
 
 
+SEED = ({"role": "assistant", "content": "hello"}, {"role": "user", "content": ""}, {"role": "user", "content": ""})
+
+
 @check(ko="에이전트마다 자기만의 대화 기록을 가집니다.", en="Each agent keeps its own history.")
-def own_history(Agent, seed=({"role": "assistant", "content": "hello"},), added=(("user", " Hi "),)):
+def own_history(Agent, seed=SEED, added=(("user", " Hi "), ("user", " Hi "), ("Tool", ""))):
     def why_not_made(error: Exception) -> Mistake | None:
         # `None` is to blame only if a list in its place works.
         try:
@@ -262,6 +265,8 @@ SAME_LIST_RETURNED = Mistake(
     en=("The list that came in was returned.", "Assigning does not copy. Even with nothing to hide, only a new list keeps the original safe."),
 )
 CHAT = (("user", "hi", "***"), ("assistant", "hello", "hello"), ("tool", "5000", "5000"), ("user", "bye", "***"))
+REPEATS = (("assistant", "hi user", "hi user"), ("user", "hi", "***"), ("user", "hi", "***"), ("user", "", "***"), ("assistant", "hi", "hi"))
+NOTHING_TO_HIDE = (("tool", "user", "user"), ("superuser", "", ""))
 
 
 def try_masking(masked: Callable[..., object], turns: Sequence[tuple[str, str, str]]) -> None:
@@ -290,7 +295,7 @@ def try_masking(masked: Callable[..., object], turns: Sequence[tuple[str, str, s
 
 @check(ko="복사본만 가려지고 원본은 그대로입니다.", en="The copy is masked, and the original is whole.")
 def masked(masked, turns=None):
-    for chat in (CHAT, ()) if turns is None else (turns,):
+    for chat in (CHAT, (), REPEATS, NOTHING_TO_HIDE) if turns is None else (turns,):
         try_masking(masked, chat)
 
 
@@ -301,8 +306,8 @@ TEST_REJECTS_CORRECT = Mistake(
 )
 TEST_MISSES_SHARING = Mistake(
     "test_misses_sharing",
-    ko=("공유 버그가 있는 클래스가 테스트를 통과했습니다.", "장바구니 하나를 바꾼 뒤 다른 장바구니를 확인하나요? `return`이 아니라 `assert`로 확인하고, 그 오류는 잡지 마세요."),
-    en=("A class with a sharing bug passed your test.", "Do you change one cart and then look at another? Use `assert` rather than `return`, and do not catch its error."),
+    ko=("공유 버그가 있는 클래스가 테스트를 통과했습니다.", "한 장바구니에 담은 것이 다른 장바구니의 `items`에 보일 때 거짓이 되는 `assert`가 있나요? 그 오류는 함수 밖까지 나와야 합니다."),
+    en=("A class with a sharing bug passed your test.", "Is there an `assert` that is false when one cart's item shows in another's `items`? Its error has to get out of the function."),
 )
 EVIDENCE_WIPED = Mistake(
     "evidence_wiped",
@@ -326,13 +331,29 @@ def make_cart(shared, wiped=False):
     return Cart
 
 
+def make_rebinding_cart(shared):
+    """Its `add` makes a new list, so a test that kept hold of the old one sees no change."""
+
+    class Cart:
+        items = []
+
+        def __init__(self):
+            if not shared:
+                self.items = []
+
+        def add(self, item):
+            (Cart if shared else self).items = [*self.items, item]
+
+    return Cart
+
+
 @check(ko="올바른 클래스는 통과시키고 공유 버그는 모두 잡습니다.", en="Your test passes correct carts, and catches every shared one.")
 def catch_sharing(test_cart, correct=None, buggy=None):
-    for Cart in correct or [make_cart(shared=False)]:
+    for Cart in correct or [make_cart(shared=False), make_rebinding_cart(shared=False)]:
         trial = Trial(lambda error: TEST_REJECTS_CORRECT if isinstance(error, AssertionError) else None, test_cart=test_cart, Cart=Cart)
         trial.note("이 Cart에는 버그가 없습니다", "this Cart has no bug")
         trial.run("test_cart(Cart)")
-    visible = {make_cart(shared=True): TEST_MISSES_SHARING, make_cart(shared=True, wiped=True): EVIDENCE_WIPED}
+    visible = {make_cart(shared=True): TEST_MISSES_SHARING, make_cart(shared=True, wiped=True): EVIDENCE_WIPED, make_rebinding_cart(shared=True): TEST_MISSES_SHARING}
     for Cart in buggy or visible:
         trial = Trial(test_cart=test_cart, Cart=Cart)
         trial.note("이 Cart로 만든 장바구니는 모두 리스트 하나를 함께 씁니다", "all carts of this Cart share one list")
