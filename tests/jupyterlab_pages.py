@@ -50,6 +50,12 @@ def add_cell(page, below, typing):
     page.keyboard.insert_text(typing)
 
 
+def save(page):
+    """In installed JupyterLab."""
+    with page.expect_response(lambda response: response.request.method == "PUT" and "/api/contents/" in response.url):
+        page.keyboard.press("ControlOrMeta+s")
+
+
 IN_THE_KERNEL = """async ([code, cellId]) => {
     const session = jupyterapp.shell.currentWidget.sessionContext;
     await session.ready;

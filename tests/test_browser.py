@@ -9,7 +9,7 @@ import urllib.request
 from contextlib import contextmanager, suppress
 
 import pytest
-from jupyterlab_pages import add_cell, code_cell, run_alone, run_cell, wait_for_kernel
+from jupyterlab_pages import add_cell, code_cell, run_alone, run_cell, save, wait_for_kernel
 from support import LESSON, SOLUTIONS, cell, course, load
 
 from autograde.authoring.sample import Submissions
@@ -83,10 +83,7 @@ def test_a_student_fails_types_passes_saves_and_nbgrader_gives_the_points(serve,
         run_cell(page, "checks.own_history").get_by_text("✗ 두 에이전트가 대화 기록 하나를").wait_for()
         run_cell(page, "def add_message", typing=ANSWER)
         run_cell(page, "checks.own_history").get_by_text("✓ 에이전트마다").wait_for()
-        with page.expect_response(
-            lambda response: response.request.method == "PUT" and "/api/contents/" in response.url
-        ):
-            page.keyboard.press("ControlOrMeta+s")
+        save(page)
         page.close()
     assert cell(load(saved), "own_history")["source"] == ANSWER
     room.submit("minji", saved.read_bytes())

@@ -22,6 +22,16 @@ HOLD_THE_JOBS_REPLY = """() => {
     };
 }"""
 
+# No write can end before the page is left.
+STALL_THE_DRIVE = """async () => {
+    const { STORAGE } = await import("../../static/drive.js");
+    indexedDB.open(STORAGE).onsuccess = ({ target }) => {
+        const store = target.result.transaction("files", "readwrite").objectStore("files");
+        const again = () => (store.get("").onsuccess = again);
+        again();
+    };
+}"""
+
 
 class Tabs:
     """The tabs of one browser."""
@@ -107,7 +117,7 @@ def test_a_second_and_third_tab_are_told_and_take_over_with_nothing_lost(tabs):
     third.get_by_role("button", name="이 탭에서 계속하기").wait_for()
     first.keyboard.type(" five")
     first.close()
-    tabs.front.evaluate("path => import('../static/tabs.js').then(tabs => tabs.claim(path, {}))", PATH)
+    tabs.front.evaluate("path => import('../static/tabs.js').then(tabs => tabs.claim(path, {}).then(tabs.catchUp))", PATH)
     assert {*tabs.stored()} == {PATH} and tabs.stored()[PATH].endswith("# one two 셋 four five")
 
 
@@ -211,6 +221,7 @@ def test_renaming_deleting_and_uploading_lose_nothing(tabs):
     page.keyboard.press("Enter")
     page.get_by_text("counts for progress and hand-in").wait_for()
     page.locator(".jp-Dialog").wait_for(state="detached")
+    page.evaluate(STALL_THE_DRIVE)
     type_in(page, " renamed")
     page.reload()
     assert answer_in(page).endswith("# mine renamed")

@@ -15,7 +15,6 @@ function settled(request) {
   });
 }
 
-// It stays open, since a page that is closing has no time to open one.
 async function connected() {
   if (connection) return connection;
   const opening = indexedDB.open(STORAGE);
@@ -68,19 +67,26 @@ export function replace(file, known, hasChanged) {
     const present = await settled(store.get(file.path));
     const isKnown = present?.last_modified === known;
     if (isKnown && !hasChanged) return { isWritten: false };
-    const isOthers = present && !isKnown && indexedDB.cmp(bytesOf(present), bytesOf(file)) !== 0;
+    const isOthers = present && !isKnown && !isSame(present, file);
     const copy = isOthers && putCopy(store, present);
     put(store, { ...file, created: present?.created ?? file.created });
     return { isWritten: true, copy };
   });
 }
 
-// For a page that is closing, and will not hear any reply.
-export function replaceAtOnce(file) {
-  const running = connection?.transaction("files", "readwrite");
-  running?.objectStore("files").put(file, file.path);
-  running?.commit();
+// For an entry of journal.js. If something else has been stored meanwhile, the older of the two becomes a copy.
+export function storeLate({ file, follows, isWriter }) {
+  return transaction("readwrite", async (store) => {
+    const present = await settled(store.get(file.path));
+    if (present && isSame(present, file)) return;
+    const isNext = follows.includes(present?.last_modified);
+    if (!isWriter || !(isNext || present?.last_modified < file.last_modified)) return putCopy(store, file);
+    if (!isNext) putCopy(store, present);
+    put(store, { ...file, created: present.created });
+  });
 }
+
+const isSame = (one, other) => indexedDB.cmp(bytesOf(one), bytesOf(other)) === 0;
 
 // Returns the copy's path.
 export const keepCopy = (file) => transaction("readwrite", async (store) => putCopy(store, file));

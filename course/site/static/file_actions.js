@@ -2,7 +2,7 @@
 // and none touches a notebook that another tab is writing.
 
 import { bytesOf, isWithin, keepCopiesIn } from "./drive.js";
-import { openElsewhere, saveEverywhere } from "./tabs.js";
+import { catchUp, openElsewhere, saveEverywhere } from "./tabs.js";
 
 // `writer` is this tab's document, if it has one.
 export function guardFileActions({ commands, serviceManager: { contents } }, writer, say) {
@@ -17,6 +17,7 @@ export function guardFileActions({ commands, serviceManager: { contents } }, wri
     if (open) {
       throw new Error(say(`${open} 파일이 다른 탭에 열려 있습니다. 그 탭을 닫고 다시 하세요.`, `${open} is open in another tab. Close that tab, and try again.`));
     }
+    await catchUp();
   }
 
   async function beforeReplacing(path) {

@@ -2,7 +2,7 @@
 
 import { bytesOf, copies, jsonOf, read, readFiles, rememberLanguage } from "./drive.js";
 import { runJob } from "./python.js";
-import { saveEverywhere } from "./tabs.js";
+import { catchUp, saveEverywhere } from "./tabs.js";
 
 const language = document.documentElement.lang;
 const say = (ko, en) => (language === "ko" ? ko : en);
@@ -126,7 +126,7 @@ function rowFor(path) {
   return row;
 }
 
-const refresh = () => Promise.all([showProgress(), showCopies()]);
+const refresh = () => catchUp().then(() => Promise.all([showProgress(), showCopies()]));
 
 element("take-out").onclick = () => busy(takeOut);
 element("bring-in").onclick = () => element("chosen").click();

@@ -5,7 +5,7 @@ import { guardFileActions } from "./file_actions.js";
 import { bringUpToDate } from "./lessons.js";
 import { catalogue, loaderOf, optionsFor } from "./python.js";
 import { keepSaved } from "./saving.js";
-import { claim, release, takeOver } from "./tabs.js";
+import { catchUp, claim, release, takeOver } from "./tabs.js";
 
 const LESSON = /(?:^|\/)([^/]+)\/\1\.ipynb$/;
 const SECONDS_BEFORE_FORCE = 8;
@@ -93,6 +93,7 @@ async function start() {
       ),
     );
   }
+  await catchUp();
   if (!isFileList && !lesson && !(await read(path))) {
     release(path);
     return tell(

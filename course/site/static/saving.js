@@ -1,6 +1,7 @@
 // Saves the open document in JupyterLite's place: one save at a time, and only while this tab is its writer.
 
-import { keepCopy, recordOf, replace, replaceAtOnce } from "./drive.js";
+import { keepCopy, recordOf, replace } from "./drive.js";
+import { forgetUnsaved, noteUnsaved } from "./journal.js";
 import { answerFor, claim, holds, release, stillHolds } from "./tabs.js";
 
 const PAUSE = 300;
@@ -15,7 +16,7 @@ export function keepSaved(app, widget, page) {
   let savedChanges = 0;
   let queue = Promise.resolve();
   let pause = PAUSE;
-  let timer, hasFailed, isStopped, isHandingOver;
+  let timer, underWay, hasFailed, isStopped, isHandingOver;
 
   const isUnsaved = () => !isStopped && changes !== savedChanges;
   const onScreen = () => recordOf(path, context._createSaveOptions());
@@ -33,10 +34,12 @@ export function keepSaved(app, widget, page) {
     try {
       if (!(await stillHolds(path))) return await lose();
       const [began, upTo, record] = [performance.now(), changes, onScreen()];
+      underWay = record.last_modified;
       const { isWritten, copy } = await replace(record, known, isUnsaved());
       if (isWritten) context._updateContentsModel({ ...record, last_modified: (known = record.last_modified) });
       if (copy) page.keptCopy(copy);
       savedChanges = upTo;
+      if (!isUnsaved()) forgetUnsaved();
       hasFailed = false;
       context.model.dirty = isUnsaved();
       // A huge notebook or a slow computer must leave time for typing.
@@ -73,6 +76,7 @@ export function keepSaved(app, widget, page) {
   // Another tab took the file without waiting.
   async function lose() {
     stop({ copy: isUnsaved() && (await keepCopy(onScreen())) });
+    forgetUnsaved();
   }
 
   const writer = {
@@ -110,13 +114,10 @@ export function keepSaved(app, widget, page) {
   for (const event of ["blur", "visibilitychange"]) {
     addEventListener(event, () => isUnsaved() && save().catch(console.warn));
   }
-  // The first gives the browser time to finish. A phone may send only the second.
+  // A phone may send only the second.
   for (const event of ["beforeunload", "pagehide"]) {
     addEventListener(event, () => {
-      if (!isUnsaved() || !holds(path)) return;
-      const record = onScreen();
-      replaceAtOnce(record);
-      known = record.last_modified;
+      if (isUnsaved()) noteUnsaved(onScreen(), [known, underWay ?? known], holds(path));
     });
   }
   answerFor(writer);

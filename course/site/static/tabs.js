@@ -1,6 +1,7 @@
 // One tab at a time writes a file: the one that holds its Web Lock. The others ask it to save, or to let go.
 
 import { STORAGE } from "./drive.js";
+import { storeUnsaved } from "./journal.js";
 
 // Long enough for a tab that is closing or reloading to let go.
 const MOMENT = 1500;
@@ -19,6 +20,9 @@ const pathsOf = (locks) => locks.filter(({ name }) => name.startsWith(STORAGE)).
 const lockOn = async (path) => (await navigator.locks.query()).held.find(({ name }) => name === STORAGE + path);
 
 export const openElsewhere = async () => pathsOf((await navigator.locks.query()).held).filter((path) => !held.has(path));
+
+// Before the stored work is read or changed: takes in what tabs that have closed could not store.
+export const catchUp = async () => storeUnsaved([...(await openElsewhere()), writer?.path]);
 
 export const holds = (path) => held.has(path);
 
@@ -73,6 +77,7 @@ export async function saveEverywhere() {
     silent = (await openElsewhere()).filter((path) => asked.includes(path) && !answers.has(path));
   }
   channel.removeEventListener("message", listen);
+  await catchUp();
   return [...answers.values(), ...silent.map((path) => ({ path, tab: "", isSaved: false }))];
 }
 
