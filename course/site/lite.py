@@ -1,17 +1,20 @@
 """app/: JupyterLite's notebook, file list and editor, each started by static/notebook.js."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping
+from importlib.metadata import entry_points
 from pathlib import Path
 
 from agentlib.languages import say
 from autograde import CourseError, files
-from course.site.downloads import Downloads
+from course.site.downloads import Downloads, cached, digest
 
 APPS = ("notebooks", "tree", "edit")
+LANGUAGE_PACKS = "jupyterlab.languagepack"
 STOCK_START = "'../config-utils.js"
 SETTINGS = {
     # static/saving.js saves instead.
@@ -24,6 +27,13 @@ MISLEADING = [f"@jupyter-notebook/notebook-extension:{name}" for name in ("check
 
 
 def write_lite(folder: Path, downloads: Downloads) -> None:
+    """It is the same in every site, and takes long to build. Its menus' translations are this computer's."""
+    packs = sorted(f"{pack.name} {pack.dist and pack.dist.version}" for pack in entry_points(group=LANGUAGE_PACKS))
+    key = digest(downloads.tools.name.encode(), Path(__file__).read_bytes(), str(packs).encode())
+    shutil.copytree(cached(f"lite-{key}", lambda empty: _build(empty, downloads)), folder)
+
+
+def _build(folder: Path, downloads: Downloads) -> None:
     config: dict[str, object] = {
         "appName": "From Dict to Agent",
         "exposeAppInBrowser": True,
