@@ -284,8 +284,8 @@ NOT_UPPER_CASE = Mistake(
 )
 COMMAS_KEPT = Mistake(
     "commas_kept",
-    ko=("식에 쉼표가 남아 있습니다.", "레슨 08에서 보았듯 계산기는 쉼표를 천 단위 구분으로 읽지 못합니다."),
-    en=("The expression still has its commas.", "As lesson 08 showed, a calculator does not read a comma as marking thousands."),
+    ko=("식에 쉼표가 남아 있습니다.", "계산기는 쉼표를 천 단위 구분으로 읽지 않습니다."),
+    en=("The expression still has its commas.", "A calculator does not read a comma as marking thousands."),
 )
 WRONG_KEY = Mistake(
     "wrong_key",

@@ -11,6 +11,11 @@ from agentlib.blocks import blocks_of, plain, text_in
 from agentlib.checking import Mistake, Trial, check, predict, same
 from agentlib.offline.errors import ScriptExhausted, broken_rule
 
+
+def no_text(response):
+    return say(f"(응답에 텍스트가 없습니다. 중단 사유: {response.stop_reason})", f"(The reply has no text. Its stop reason is {response.stop_reason}.)")
+
+
 NONE_SENT = Mistake(
     "none_sent",
     ko=("시스템 프롬프트 자리에 `None`을 보냈습니다.", "API는 `None`을 '없음'으로 읽지 않습니다. 이 경우에는 인자 자체가 없어야 합니다."),

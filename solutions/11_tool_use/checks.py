@@ -36,6 +36,10 @@ def policy_question():
     return say("배송 규정을 알려 주세요.", "What is the delivery policy?")
 
 
+def no_text(response):
+    return say(f"(응답에 텍스트가 없습니다. 중단 사유: {response.stop_reason})", f"(The reply has no text. Its stop reason is {response.stop_reason}.)")
+
+
 def exchange_request():
     return say("exchange_item 도구를 A-1002, M으로 호출해 주세요.", "Use exchange_item for A-1002, size M.")
 

@@ -9,41 +9,14 @@ from itertools import zip_longest
 
 from anthropic import AuthenticationError, BaseModel
 from anthropic.types import Message
+from story import boxes_description, draw_loop, fee_description, hard_messages, two_boxes  # noqa: F401
 
 import agentlib
-from agentlib import call, failure, reply, say, show_flow
+from agentlib import call, failure, reply, say
 from agentlib.blocks import blocks_of
 from agentlib.checking import CheckFailed, Mistake, Trial, check, meaning, same
 from agentlib.offline.errors import ScriptExhausted, broken_rule
 from agentlib.offline.script import Call
-
-
-def fee_description():
-    return say("상자 수에 따른 배송비를 계산합니다.", "Gives the shipping fee for a number of boxes.")
-
-
-def boxes_description() -> str:
-    return say("상자 수", "The number of boxes")
-
-
-def two_boxes():
-    return say("2상자의 배송비는 얼마예요?", "What is the shipping fee for 2 boxes?")
-
-
-def draw_loop():
-    no = say("아니요", "no")
-    show_flow(
-        [
-            say("고객의 질문", "The customer's question"),
-            (say("스텝이 남았는가?", "Any steps left?"), no, say("포기했다고 알린다", "Say that we gave up")),
-            say("모델에게 묻는다", "Ask the model"),
-            (say("도구를 원하는가?", "Does it want tools?"), no, say("텍스트와 중단 사유를 반환한다", "Return its text and stop reason")),
-            say("도구를 실행한다", "Run them"),
-        ],
-        repeat_from=1,
-        repeat_label=say("길어진 대화 기록을 가지고 다시", "again, with a longer history"),
-    )
-
 
 NOT_FIVE_STEPS = Mistake(
     "not_five_steps",

@@ -223,7 +223,7 @@ HOPELESS_RETRY = Mistake(
 GAVE_UP_EARLY = Mistake(
     "gave_up_early",
     ko=("시도가 남았는데 일시적인 오류에서 포기합니다.", "세 종류와 그 하위 클래스를 모두 잡나요? 여러 종류는 `or`가 아니라 튜플로 묶습니다. 마지막 시도를 가리는 조건도 보세요."),
-    en=("It gives up on a passing error, with tries left.", "Do you catch all three kinds, and their subclasses? They go in a tuple, not with `or`. Look at your test for the last try, too."),
+    en=("It gives up on a temporary error, with tries left.", "Do you catch all three kinds, and their subclasses? They go in a tuple, not with `or`. Look at your test for the last try, too."),
 )
 TOO_MANY_TRIES = Mistake(
     "too_many_tries",
