@@ -18,6 +18,11 @@ from agentlib.blocks import blocks_of, plain, text_in
 from agentlib.checking import Mistake, Trial, check, predict, same
 from agentlib.offline.errors import ScriptExhausted, broken_rule
 
+
+def no_text(response):
+    return say(f"(응답에 텍스트가 없습니다. 중단 사유: {response.stop_reason})", f"(The reply has no text. Its stop reason is {response.stop_reason}.)")
+
+
 NONE_SENT = Mistake(
     "none_sent",
     ko=("시스템 프롬프트 자리에 `None`을 보냈습니다.", "API는 `None`을 '없음'으로 읽지 않습니다. 이 경우에는 인자 자체가 없어야 합니다."),
@@ -106,7 +111,7 @@ def one_request(trial, client, code, system):
     return request
 
 
-QUESTIONS = (("Hello", {}), (" Thanks ", {"system": "Be brief.", "max_tokens": 50}), ("Bye", {"max_tokens": 2000}), ("Bye", {"system": "Be kind."}))
+QUESTIONS = (("Hello", {}), (" Thanks ", {"system": "Be brief.", "max_tokens": 50}), ("Bye", {"max_tokens": 2000}), ("Bye", {"system": "Be kind."}), ("Two\nlines", {"system": " Be kind.\n", "max_tokens": 1}), ("0", {"system": None, "max_tokens": 4096}))
 
 
 @check(ko="요청에 필요한 것이 모두, 필요한 것만 담겨 있습니다.", en="The request holds all that it should, and no more.")
@@ -193,6 +198,7 @@ OTHER_BLOCKS = {
     "thinking": {"type": "thinking", "thinking": "Hmm.", "signature": "x"},
     "redacted_thinking": {"type": "redacted_thinking", "data": "x"},
     "tool_use": {"type": "tool_use", "id": "toolu_1", "name": "calculate", "input": {}},
+    "server_tool_use": {"type": "server_tool_use", "id": "srvtoolu_1", "name": "web_search", "input": {}},
 }
 TEXTS = [
     (["thinking", "Hello."], "Hello."),
@@ -201,6 +207,7 @@ TEXTS = [
     (["Wait.", "tool_use"], "Wait."),
     (["thinking"], ""),
     (["redacted_thinking", " 5", "0", "tool_use", "0", " won\n"], " 500 won\n"),
+    (["No", " ", "", "server_tool_use", "thinking", "fee", "\n"], "No fee\n"),
 ]
 
 
@@ -234,8 +241,11 @@ def answer_text(answer_text, cases=TEXTS):
         trial = Trial(lambda error: NO_BLOCKS_AT_ALL if isinstance(error, IndexError) else misread(error), answer_text=answer_text, response=Message.construct(role="assistant", content=blocks))
         outline = ", ".join(part if part in OTHER_BLOCKS else f"text {part!r}" for part in parts)
         trial.note(f"response의 블록: [{outline}]", f"response has the blocks [{outline}]")
+        before = plain(trial.names["response"].content)
         trial.expect("answer_text(response)", text, diagnose, remember=True)
         trial.expect("len(response.content)", len(parts), REPLY_CHANGED)
+        if (after := plain(trial.names["response"].content)) != before:
+            trial.fail(REPLY_CHANGED, "response.content", str(before), str(after))
 
 
 HISTORY_NOT_SENT = Mistake(
@@ -259,7 +269,7 @@ ONLY_TEXT_KEPT = Mistake(
     en=("Some of the reply's blocks are missing from the history.", "The text alone is for the customer. The history keeps every block, thinking included."),
 )
 # Long enough to notice a history that is cut to its last ten messages.
-TURNS = [("My order is A-1001.", ["Noted."]), ("What was it?", ["It is ", "A-1001."]), (" OK ", ["OK."]), (" OK ", ["OK."]), ("Thanks", ["Sure."]), ("Bye", ["Bye."])]
+TURNS = [("My order is A-1001.", ["Noted."]), ("What was it?", ["It is ", "A-1001."]), (" OK ", ["OK."]), (" OK ", ["OK."]), ("Thanks", ["Sure."]), ("Bye", ["Bye."]), ("Hello?", [])]
 
 
 @check(ko="창구가 대화를 기억합니다.", en="The desk remembers the conversation.")
@@ -339,6 +349,9 @@ COSTS = [
     ([("small", 1000, 100), ("large", 2000, 50)], 0.014),
     ([], 0),
     ([("tiny", 1001, 3)], 0.000127375),
+    ([("large", 0, 1000)], 0.02),
+    ([("free", 500, 50)], 0),
+    ([("small", 1000, 100), ("large", 1000, 0), ("small", 3000, 0), ("large", 0, 0)], 0.014),
     ([("small", 1000, 100), ("free", 10, 0), ("small", 1000, 100)], 0.006),
 ]
 
@@ -378,7 +391,14 @@ def total_cost(total_cost, prices=PRICES, cases=COSTS, unpriced="mystery"):
         trial.expect("prices", prices, INPUTS_CHANGED)
         if plain(trial.names["responses"]) != before:
             trial.fail(INPUTS_CHANGED, "responses", str(before), str(plain(trial.names["responses"])))
-    trial = cost_trial(total_cost, prices, [*cases[0][0], (unpriced, 10, 10)])
-    error = trial.expect_error("total_cost(responses, prices)", ValueError, UNKNOWN_PRICE_UNREPORTED)
-    if unpriced not in str(error):
-        trial.fail(UNKNOWN_PRICE_UNREPORTED, say("오류 메시지", "the error's message"), f"… {unpriced} …", repr(str(error)))
+    priced = cases[0][0]
+    for price_list, unknown, usages in [
+        (prices, unpriced, [*priced, (unpriced, 10, 10)]),
+        (prices, unpriced, [(unpriced, 0, 0), *priced]),
+        (prices, f"{priced[0][0]}-2", [(f"{priced[0][0]}-2", 10, 10)]),
+        ({}, agentlib.MODEL, [(agentlib.MODEL, 10, 10)]),
+    ]:
+        trial = cost_trial(total_cost, price_list, usages)
+        error = trial.expect_error("total_cost(responses, prices)", ValueError, UNKNOWN_PRICE_UNREPORTED)
+        if unknown not in str(error):
+            trial.fail(UNKNOWN_PRICE_UNREPORTED, say("오류 메시지", "the error's message"), f"… {unknown} …", repr(str(error)))

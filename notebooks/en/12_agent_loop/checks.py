@@ -14,43 +14,16 @@ from functools import partial
 from inspect import signature
 from itertools import zip_longest
 
-from anthropic import BaseModel
+from anthropic import AuthenticationError, BaseModel
 from anthropic.types import Message
+from story import boxes_description, draw_loop, fee_description, hard_messages, two_boxes  # noqa: F401
 
 import agentlib
-from agentlib import call, reply, say, show_flow
+from agentlib import call, failure, reply, say
 from agentlib.blocks import blocks_of
 from agentlib.checking import CheckFailed, Mistake, Trial, check, meaning, same
 from agentlib.offline.errors import ScriptExhausted, broken_rule
 from agentlib.offline.script import Call
-
-
-def fee_description():
-    return say("상자 수에 따른 배송비를 계산합니다.", "Gives the shipping fee for a number of boxes.")
-
-
-def boxes_description() -> str:
-    return say("상자 수", "The number of boxes")
-
-
-def two_boxes():
-    return say("2상자의 배송비는 얼마예요?", "What is the shipping fee for 2 boxes?")
-
-
-def draw_loop():
-    no = say("아니요", "no")
-    show_flow(
-        [
-            say("고객의 질문", "The customer's question"),
-            (say("스텝이 남았는가?", "Any steps left?"), no, say("포기했다고 알린다", "Say that we gave up")),
-            say("모델에게 묻는다", "Ask the model"),
-            (say("도구를 원하는가?", "Does it want tools?"), no, say("텍스트와 중단 사유를 반환한다", "Return its text and stop reason")),
-            say("도구를 실행한다", "Run them"),
-        ],
-        repeat_from=1,
-        repeat_label=say("길어진 대화 기록을 가지고 다시", "again, with a longer history"),
-    )
-
 
 NOT_FIVE_STEPS = Mistake(
     "not_five_steps",
@@ -138,10 +111,19 @@ def calls_in(*replies):
 
 
 THREE_CALLS = ("Let me check.", call("search_docs", query="fee"), call("get_order", order_id="A-1002"), "And again.", call("search_docs", query="fee"))
+MORE_CALLS = [
+    ((call("clock"), "One moment."), (0,)),
+    ((call("read", page=2), call("read", page=1), call("read", page=0), call("list")), ("", " Two\nlines ", False, ["a"])),
+]
 
 
 @check(ko="모든 호출에 순서대로 답합니다.", en="Every call gets its result, in order.")
 def second_call(results_message, parts=THREE_CALLS, outputs=("10%", {"amount": 82000}, None)):
+    for example in [(parts, outputs), *(MORE_CALLS if parts is THREE_CALLS else [])]:
+        try_results(results_message, *example)
+
+
+def try_results(results_message, parts, outputs):
     step = reply(*parts, thinking=True)
     response = agentlib.client([step]).messages.create(model=agentlib.MODEL, max_tokens=1024, messages=[{"role": "user", "content": "?"}])
     ids = [block.id for block in response.content if block.type == "tool_use"]
@@ -213,6 +195,7 @@ NO_BLOCKS_AT_ALL = Mistake(
 BLOCKS = {
     "thinking": {"type": "thinking", "thinking": "", "signature": "x"},
     "text": {"type": "text", "text": "The fee is 5,0"},
+    "empty text": {"type": "text", "text": ""},
     "tool_use": {"type": "tool_use", "id": "toolu_1", "name": "calculate", "input": {}},
 }
 MOVES = [
@@ -231,6 +214,19 @@ MOVES = [
     ("model_context_window_exceeded", ["text"], "warn"),
     ("schema_enforcement_failed", ["tool_use"], "hand_over"),
     ("some_future_reason", ["text"], "hand_over"),
+    ("end_turn", ["empty text"], "hand_over"),
+    ("stop_sequence", ["thinking", "empty text"], "hand_over"),
+    ("end_turn", ["empty text", "text", "empty text"], "show"),
+    ("end_turn", ["text", "tool_use"], "show"),
+    ("end_turn", ["tool_use"], "hand_over"),
+    ("stop_sequence", ["text", "thinking"], "show"),
+    ("tool_use", ["text"], "run_tools"),
+    ("pause_turn", ["tool_use"], "resend"),
+    ("max_tokens", [], "warn"),
+    ("model_context_window_exceeded", ["thinking"], "warn"),
+    ("refusal", [], "hand_over"),
+    ("schema_enforcement_failed", ["text"], "hand_over"),
+    ("max_turns_exceeded", [], "hand_over"),
 ]
 UNFINISHED = ("max_tokens", "model_context_window_exceeded", "pause_turn")
 
@@ -351,6 +347,10 @@ def first_difference(subject, expected, actual):
 RAISING = {"interrupted": KeyboardInterrupt, "broken": LookupError}
 
 
+def result_of(name, args):
+    return {"silent": "", "spaced": " Two\nlines "}.get(name, f"result of {name}({args})")
+
+
 class Stage:
     """A scripted model, and tools that note each use. It knows what a history should hold after each reply."""
 
@@ -365,7 +365,7 @@ class Stage:
         if name in RAISING:
             raise RAISING[name]
         self.ran.append((name, args))
-        return f"result of {name}({args})"
+        return result_of(name, args)
 
     def begin(self, trial, replies, cap):
         self.replies, self.cap, self.ran = replies, cap, []
@@ -425,7 +425,7 @@ class Stage:
                 trial.fail(REPLY_NOT_KEPT if only_replies else WRONG_RESULTS if only_results else HISTORY_DROPPED, *first_difference(subject, history, sent))
             history = history + ["assistant thinking: "] * step.thinking
             history += [f"assistant tool_use: {part.name}" if isinstance(part, Call) else f"assistant text: {part}" for part in step.parts]
-            history += [f"user tool_result: result of {name}({args})" for name, args in calls_in(step)]
+            history += [f"user tool_result: {result_of(name, args)}" for name, args in calls_in(step)]
         trial.expect("type(outcome).__name__", "Outcome", NOT_AN_OUTCOME)
         if capped:
             trial.expect("outcome.stop", "max_steps", CAP_LOOKS_LIKE_ANSWER)
@@ -449,6 +449,8 @@ RUNS = [
     ([reply("The fee", stop="model_context_window_exceeded")], None),
     ([reply("Let me check.", SEARCH)] * 3, 2),
     ([reply("Never sent.")], 0),
+    ([reply("Let me check.", call("silent"), call("spaced")), reply()], None),
+    ([reply("Done.", CALCULATE, " Bye.", stop="end_turn")], 1),
 ]
 UP_TO_THE_DEFAULT = ([reply(SEARCH)] * 11, None)
 
@@ -461,7 +463,7 @@ def default_cap(function: Callable) -> object:
 
 
 @check(ko="루프가 모든 호출에 답하고, 멈출 때 멈추고, 왜 멈췄는지 알려 줍니다.", en="Your loop answers every call, stops when it should, and says why.")
-def run_agent(run_agent, goal="What is the fee?", runs=RUNS):
+def run_agent(run_agent, goal="What is the fee? ", runs=RUNS):
     for script, max_steps in runs if default_cap(run_agent) == 10 else [*runs, UP_TO_THE_DEFAULT]:
         stage = Stage(script)
         trial = Trial(stage.why_it_crashed, run_agent=run_agent, **stage.names)
@@ -483,8 +485,8 @@ HISTORY_HALF_WRITTEN = Mistake(
 )
 EXCEPTION_SWALLOWED = Mistake(
     "exception_swallowed",
-    ko=("도구에서 난 예외가 밖으로 나오지 않았습니다.", "무슨 일이 났는지는 호출한 쪽이 알아야 합니다. 예외를 잡지 않고도 기록을 지킬 수 있습니다."),
-    en=("An exception from a tool did not come out.", "The caller has to learn what happened. You can protect the history without catching anything."),
+    ko=("도구나 요청에서 난 예외가 밖으로 나오지 않았습니다.", "무슨 일이 났는지는 호출한 쪽이 알아야 합니다. 예외를 잡지 않고도 기록을 지킬 수 있습니다."),
+    en=("An exception from a tool or a request did not come out.", "The caller has to learn what happened. You can protect the history without catching anything."),
 )
 INITIALISER_CHANGED = Mistake(
     "initialiser_changed",
@@ -499,7 +501,29 @@ TURNS = [
     ("On 50,000 won?", [reply("It is", stop="stop_sequence")]),
     ("On 50,000 won?", [reply(SEARCH)] * 3),
     ("On 50,000 won?", [reply(SEARCH), reply(CALCULATE), reply("5,000 won.")]),
+    ("And now?", [reply(SEARCH), reply(CALCULATE, call("broken"))]),
+    ("And now?", [reply(SEARCH), reply(stop="refusal")]),
+    ("And now?", [reply("One moment.", stop="pause_turn")]),
+    (" Thanks ", [reply(call("silent")), reply(thinking=True)]),
 ]
+
+
+def try_first_question(Agent):
+    """The history is still empty, and it is no tool that ends the turn."""
+    stage = Stage([reply(SEARCH)])
+    trial = Trial(Agent=Agent, **stage.names | {"client": agentlib.client([reply(SEARCH), failure(401)], max_retries=0)})
+    trial.note("두 번째 요청이 401로 실패합니다", "the second request fails with a 401")
+    trial.run("agent = Agent(client, tools, run_tool)")
+    trial.expect_error("agent.ask('Hello')", AuthenticationError, lambda error: None if error else EXCEPTION_SWALLOWED)
+    trial.note("agent.ask('Hello')에서 그 예외가 났습니다", "agent.ask('Hello') raised that error")
+    trial.expect("len(agent.history)", 0, HISTORY_HALF_WRITTEN)
+
+    trial = Trial(stage.why_it_crashed, Agent=Agent, **stage.names)
+    stage.begin(trial, stage.replies, 0)
+    trial.run("agent = Agent(client, tools, run_tool, max_steps=0)")
+    trial.run("outcome = agent.ask('Hello')")
+    stage.verify(trial, [])
+    trial.expect("len(agent.history)", 0, HISTORY_HALF_WRITTEN)
 
 
 @check(ko="대화가 이어지고, 중간에 끊겨도 기록이 깨지지 않습니다.", en="The conversation goes on, and an interruption cannot break it.")
@@ -523,6 +547,8 @@ def loop_class(Agent, max_steps=3, turns=TURNS):
         if kept != history:
             mistake = TURN_NOT_REMEMBERED if replies[-1].stop == "end_turn" else HISTORY_HALF_WRITTEN
             trial.fail(mistake, *first_difference("agent.history", history, kept))
+    if turns is TURNS:
+        try_first_question(Agent)
     default = default_cap(Agent)
     if isinstance(default, int) and default != 10:
         raise CheckFailed(INITIALISER_CHANGED, [f"max_steps={default}"])

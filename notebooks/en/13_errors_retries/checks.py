@@ -86,6 +86,9 @@ MORE_REPLIES = [
     ([call("get_order", order_id="A-1001"), call("print_label"), call("print_label")], [{"paid": True}, PrinterJammed("tray 2"), None]),
     ([call("calculate", expression="1 - 1"), call("read_note"), call("read_log")], [0, "", " Error: none today "]),
     (["Hello."], []),
+    ([], []),
+    ([call("ping"), call("ping"), call("stock", size="M"), call("ping"), "Done."], [TimeoutError(), KeyError("size"), TypeError("bad size:\nuse S or L"), False]),
+    ([call("read_log"), call("status"), call("notes"), call("upload")], ["Error: none", {"error": None, "is_error": True}, [], OSError("disk full, " * 30 + "sorry")]),
 ]
 
 
@@ -227,7 +230,7 @@ HOPELESS_RETRY = Mistake(
 GAVE_UP_EARLY = Mistake(
     "gave_up_early",
     ko=("시도가 남았는데 일시적인 오류에서 포기합니다.", "세 종류와 그 하위 클래스를 모두 잡나요? 여러 종류는 `or`가 아니라 튜플로 묶습니다. 마지막 시도를 가리는 조건도 보세요."),
-    en=("It gives up on a passing error, with tries left.", "Do you catch all three kinds, and their subclasses? They go in a tuple, not with `or`. Look at your test for the last try, too."),
+    en=("It gives up on a temporary error, with tries left.", "Do you catch all three kinds, and their subclasses? They go in a tuple, not with `or`. Look at your test for the last try, too."),
 )
 TOO_MANY_TRIES = Mistake(
     "too_many_tries",
@@ -266,6 +269,13 @@ RETRIES = [
     (4, ["InternalServerError", "AuthenticationError"]),
     (2, ["TimeoutError"]),
     (2, ["KeyError"]),
+    (2, ["RateLimitError", "InternalServerError"]),
+    (3, [0]),
+    (1, [False]),
+    (3, ["APITimeoutError", "APITimeoutError", []]),
+    (9, ["OverloadedError"] * 8 + ["reply"]),
+    (2, ["RateLimitError", "BadRequestError"]),
+    *[(2, [name]) for name in ("NotFoundError", "ConflictError", "AnthropicError", "ConnectionError")],
 ]
 
 
@@ -362,7 +372,7 @@ def try_sending(send_patiently, text, max_retries, attempts, kinds):
     fails = len(kinds) >= attempts
     script = [failure(kind) for kind in kinds] + [failure(kinds[-1]) if fails else "OK"] * 50
     client = agentlib.client(script, max_retries=max_retries)
-    tries, outcome, returned = [], [], []
+    tries, outcome, returned, settings = [], [], [], []
 
     def sent():
         return agentlib.sent_requests(client)
@@ -378,6 +388,7 @@ def try_sending(send_patiently, text, max_retries, attempts, kinds):
                 if len(tries) + 1 >= attempts:
                     raise
             finally:
+                settings.append(client.max_retries)
                 tries.append(len(sent()) - before)
 
     def watched(*args):
@@ -387,7 +398,9 @@ def try_sending(send_patiently, text, max_retries, attempts, kinds):
     trial = Trial(lambda error: RETRY_BYPASSED if len(sent()) > sum(tries) else None, send_patiently=watched, client=client, retry=retry)
     trial.note(f"API의 실패: {kinds}" + (", 그 뒤로도 계속" if fails else ", 그 뒤에 성공"), f"the API fails with {kinds}" + (", and goes on failing" if fails else ", and then works"))
     trial.note(f"retry는 {attempts}번까지 시도하고, client.max_retries는 {max_retries}", f"retry tries up to {attempts} times, and client.max_retries is {max_retries}")
-    trial.run(f"messages = [{{'role': 'user', 'content': {text!r}}}]")
+    said = ["A-1001", "Noted.", text]
+    messages = [{"role": role, "content": words} for role, words in zip(("user", "assistant", "user"), said, strict=True)]
+    trial.run(f"messages = {messages}")
     trial.run("send_patiently(client, messages, retry)")
     count, subject = min(attempts, len(kinds) + 1), say("시도마다 나간 요청 수", "requests sent by each try")
     if len(sent()) > sum(tries) or not tries:
@@ -396,15 +409,17 @@ def try_sending(send_patiently, text, max_retries, attempts, kinds):
         trial.fail(RETRIES_ON_RETRIES if max(tries) > 1 else WRONG_TRIES if sent() else WRONG_REQUEST, subject, str([1] * count), str(tries))
     for request in sent():
         texts = [text_in(message["content"]) for message in request["messages"]]
-        if texts != [text]:
-            trial.fail(WRONG_REQUEST, "messages", str([text]), str(texts))
+        if texts != said:
+            trial.fail(WRONG_REQUEST, "messages", str(said), str(texts))
+    if changed := [setting for setting in settings if setting != max_retries]:
+        trial.fail(SHARED_CLIENT_CHANGED, say("retry가 도는 동안의 client.max_retries", "client.max_retries while retry runs"), str(max_retries), str(changed[0]))
     trial.expect("client.max_retries", max_retries, SHARED_CLIENT_CHANGED)
     if returned != ([] if fails else outcome):
         trial.fail(ERROR_LOST if fails else VALUE_LOST, say("마지막에", "in the end"), "raise" if fails else "return Message(…)", f"return {returned[0]!r:.100}" if returned else "raise")
 
 
 @check(ko="한 번 시도에 요청 하나. 재시도는 한 겹입니다.", en="One try, one request: there is a single layer of retries.")
-def nested_retries(send_patiently, text="Hello", max_retries=None, cases=((3, [529, 529, 529]), (3, [429]))):
+def nested_retries(send_patiently, text="Hello", max_retries=None, cases=((3, [529, 529, 529]), (3, [429]), (1, ["timeout"]), (2, []))):
     for setting in (2, 4) if max_retries is None else (max_retries,):
         for attempts, kinds in cases:
             try_sending(send_patiently, text, setting, attempts, kinds)
@@ -488,6 +503,19 @@ SECOND_CALLS = [
 ]
 
 
+# The arguments of two calls in a row under a limit of 1, and whether the second is allowed.
+PAIRS = [
+    ({}, {}, False),
+    ({"size": 1}, {"size": "1"}, True),
+    ({"size": "M"}, {"size": "m"}, True),
+    ({"size": "M"}, {"size": "M", "note": None}, True),
+    ({"size": "M", "count": 0}, {"size": "M"}, True),
+    ({"from": "S", "to": "M"}, {"from": "M", "to": "S"}, True),
+    ({"sizes": ["S"]}, {"sizes": ["S", "S"]}, True),
+    ({"items": [{"size": "M", "count": 2}]}, {"items": [{"count": 2, "size": "M"}]}, False),
+]
+
+
 def unhashable(error: Exception) -> Mistake | None:
     # Python's wording changes between versions, so the running one supplies it.
     for mutable in ({}, []):
@@ -560,6 +588,17 @@ def repeat_guard(RepeatGuard, limit=None, calls=()):
         trial.expect("args", SWAP, ARGS_CHANGED)
         ask_guard(trial, f"guard.allow({name!r}, {args})", allowed, DIFFERENT_CALLS_CONFUSED if allowed else ORDER_OF_ARGUMENTS)
         ask_guard(trial, f"guard.allow('exchange', {SWAP})", False, COUNT_FORGOTTEN)
+
+    for first, second, allowed in PAIRS:
+        trial = trial_after("guard = RepeatGuard(limit=1)")
+        ask_guard(trial, f"guard.allow('exchange', {first})", True, WRONG_CALLS_ALLOWED)
+        ask_guard(trial, f"guard.allow('exchange', {second})", allowed, DIFFERENT_CALLS_CONFUSED if allowed else ORDER_OF_ARGUMENTS if first else WRONG_CALLS_ALLOWED)
+
+    trial = trial_after("guard = RepeatGuard(limit=2)")
+    ask_guard(trial, "guard.allow('search', {'page': 0})", True, WRONG_CALLS_ALLOWED)
+    for allowed in (True, False):
+        trial.run(f"for size in range(20):\n    guard.allow('search', {{'size': size, 'new': {allowed}}})")
+        ask_guard(trial, "guard.allow('search', {'page': 0})", allowed, WRONG_CALLS_ALLOWED if allowed else COUNT_FORGOTTEN)
 
     trial = trial_after("guard = RepeatGuard()" if limit is None else f"guard = RepeatGuard(limit={limit})")
     for name, args, allowed in calls:

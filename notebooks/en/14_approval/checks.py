@@ -116,6 +116,18 @@ VERDICTS = [
     ("unknown", "get_password", {}, "minji", "deny"),
     ("claim", "refund_order", {"order_id": "A-1004", "amount": 100}, "sora", "ask"),
     ("claim", "refund_order", {"order_id": "A-1001", "customer": "minji"}, "jun", "deny"),
+    ("claim", "refund_order", {"order_id": "A-1001", "amount": 500000, "customer": "jun"}, "minji", "allow"),
+    ("claim", "refund_order", {"order_id": "A-1006", "status": "delivered"}, "hana", "deny"),
+    ("claim", "refund_order", {"order_id": "A-1004", "approved": True}, "sora", "ask"),
+    ("tool", "get_order", {"order_id": "A-9999"}, "minji", "allow"),
+    ("tool", "get_order", {}, "minji", "allow"),
+    ("tool", "delete_account", {"order_id": "A-1004"}, "minji", "ask"),
+    ("owner", "refund_order", {"order_id": "A-1001"}, "min", "deny"),
+    ("status", "refund_order", {"order_id": "A-1003"}, "minji", "deny"),
+    ("missing", "refund_order", {"order_id": None}, "minji", "deny"),
+    ("missing", "refund_order", {"order_id": ""}, "minji", "deny"),
+    ("missing", "refund_order", {"id": "A-1001"}, "minji", "deny"),
+    *[("unknown", name, {"order_id": "A-1001"}, "minji", "deny") for name in ("refund", "refund_order_now", "delete_order", "delete", "search", "Calculate", "")],
 ]
 
 
@@ -209,6 +221,12 @@ PASSAGES = [
     ("ask", RuntimeError("screen locked"), "paid", False),
     ("ask", "y", "paid", False),
     ("ask", None, "paid", False),
+    ("ask", "True", "paid", False),
+    ("ask", KeyError("staff"), "paid", False),
+    ("ask", True, "paid", True),
+    ("ask", True, "paid", True),
+    ("allow", EOFError(), "", True),
+    (True, True, "paid", False),
     ("denied", True, "paid", False),
     ("", True, "paid", False),
     ("Allow", True, "paid", False),
@@ -325,6 +343,11 @@ REPLIES = [
     (("get_order", "refund_order", "send_receipt"), 240000),
     (("refund_order", "send_receipt", "refund_order", "get_order"), "sent"),
     (("clear_cart", "refund_order"), None),
+    (("get_order", "get_order", "refund_order", "get_order", "send_receipt"), 0),
+    (("read_note",), ""),
+    (("get_order", "refund_order"), {"paid": True}),
+    (("refund_order",), "sent"),
+    ((), "sent"),
 ]
 
 
@@ -412,6 +435,9 @@ STORIES = [
     [("a", "A-1002", "before", TimeoutError), ("a", "A-1002", None, 73800)],
     [("a", "A-1005", "after", TimeoutError), ("a", "A-1005", None, 0)],
     [("a", "A-1006", None, 0)],
+    [("a", "A-1003", None, 30600), ("a", "A-1011", None, 27000), ("a", "A-1003", None, 0), ("a", "A-1004", None, 216000)],
+    [("a", "A-1001", "before", TimeoutError), ("b", "A-1001", None, 45000), ("a", "A-1001", None, 0)],
+    [("a", "A-1002", "before", TimeoutError), ("a", "A-1002", "after", TimeoutError), ("b", "A-1002", None, 0)],
     [("a", "A-1001", None, 45000), ("a", "A-1007", None, 40500), ("a", "A-9999", None, LookupError)],
 ]
 

@@ -65,6 +65,11 @@ FAILURE_IS_FREE = Mistake(
     ko=("실패한 시도에 스텝이 들지 않습니다.", "그러면 실패는 끝없이 되풀이될 수 있습니다. 세기 전에 `return`하는 갈래가 있나요?"),
     en=("A failed attempt costs no step.", "Then it could be repeated for ever. Does a branch return before the counting?"),
 )
+NOT_ITS_TOOL = Mistake(
+    "not_its_tool",
+    ko=("이 에이전트에게 없는 이름인데 없는 도구라고 하지 않습니다.", "이 에이전트가 받은 `tools`에서만, 이름을 고치지 말고 그대로 찾으세요. `tools`는 비어 있을 수도 있습니다."),
+    en=("A name that this agent lacks is not reported as unknown.", "Look only in the `tools` that this agent was given, which may be empty, and take the name exactly as it is."),
+)
 WRONG_COUNT = Mistake(
     "wrong_count",
     ko=("`steps`가 시도한 횟수와 다릅니다.", "시도할 때마다 `self.steps`가 정확히 하나씩 늘어야 합니다."),
@@ -78,8 +83,8 @@ WRONG_RECORD = Mistake(
 
 
 @check(ko="성공하든 실패하든 스텝을 하나 쓰고, 기록을 남기고, 문자열을 반환합니다.", en="Success or failure, each attempt returns text, costs a step and is recorded.")
-def budgeted_agent(Agent, values=(42, " hi\n", 0, None), unknown="fax", errors=None):
-    errors = errors or [ValueError("too late"), KeyError("order"), RuntimeError("down")]
+def budgeted_agent(Agent, values=(42, " hi\n", 0, None, "", False, ["a"], ["a"], "tool failed: no"), unknown="fax", errors=None):
+    errors = errors or [ValueError("too late"), KeyError("order"), RuntimeError("down\nagain"), TypeError("no size"), TimeoutError()]
     calls, history = [], []
 
     def echo(value, note=""):
@@ -108,7 +113,7 @@ def budgeted_agent(Agent, values=(42, " hi\n", 0, None), unknown="fax", errors=N
     tools = {"echo": echo, "fail": fail, "clock": lambda: echo("09:00")}
     trial = Trial(crashed, Agent=Agent, tools=tools, errors=errors)
     trial.note("echo(value, note)는 value를 반환하고, fail(error)는 error를 내고, clock()은 '09:00'을 반환합니다", "echo(value, note) returns value, fail(error) raises error, and clock() returns '09:00'")
-    trial.run('agent, other = Agent("a", tools, max_steps=20), Agent("b", {})')
+    trial.run('agent, other = Agent("a", tools, max_steps=30), Agent("b", {})')
     if trial.value("isinstance(agent.history, list) and agent.history is other.history"):
         trial.expect("agent.history is other.history", False, HISTORY_SHARED)
     trial.expect("[agent.steps, agent.history]", [0, []], BAD_START)
@@ -135,6 +140,10 @@ def budgeted_agent(Agent, values=(42, " hi\n", 0, None), unknown="fax", errors=N
         attempt("fail", f"{{'error': errors[{place}]}}", f"tool failed: {type(error).__name__}: {error}", why_failure, FAILURE_IS_FREE)
     trial.expect("agent.run_tool('echo', {}).startswith('tool failed: TypeError: ')", True, WRONG_FAILURE_TEXT)
     trial.expect("[other.steps, other.history]", [0, []], HISTORY_SHARED)
+    for name in ("echo", "calculate"):
+        trial.expect(f"other.run_tool({name!r}, {{}})", f"unknown tool '{name}'", NOT_ITS_TOOL)
+    for name in ("Clock", "clock ", ""):
+        trial.expect(f"agent.run_tool({name!r}, {{}})", f"unknown tool '{name}'", NOT_ITS_TOOL)
 
 
 LIMIT_OFF = Mistake(
@@ -160,7 +169,7 @@ RESET_INCOMPLETE = Mistake(
 
 
 @check(ko="예산만큼만 실행하고, `reset()`하면 다시 시작합니다.", en="It runs only as far as its budget, and `reset()` starts it afresh.")
-def agent_budget(Agent, limits=(2, None, 0)):
+def agent_budget(Agent, limits=(2, None, 0, 1, 6)):
     for limit in limits:
         steps = 5 if limit is None else limit
         trial = Trial(Agent=Agent)
@@ -214,6 +223,8 @@ TRANSCRIPTS = (
     ([], []),
     ([("user", " Hi "), ("user", " Hi "), ("assistant", "")], ["1. user:  Hi ", "2. user:  Hi ", "3. assistant: "]),
     ([("tool", "one\n\ntwo\n")], ["1. tool: one", "    ", "    two", "    "]),
+    ([("user", "\n  a\r\nb\rc\t{d} ")], ["1. user: ", "      a\r", "    b\rc\t{d} "]),
+    ([("user", ""), ("system", "ok")] * 5, [f"{number}. {'user: ' if number % 2 else 'system: ok'}" for number in range(1, 11)]),
 )
 
 
@@ -280,8 +291,8 @@ NOT_UPPER_CASE = Mistake(
 )
 COMMAS_KEPT = Mistake(
     "commas_kept",
-    ko=("식에 쉼표가 남아 있습니다.", "레슨 08에서 보았듯 계산기는 쉼표를 천 단위 구분으로 읽지 못합니다."),
-    en=("The expression still has its commas.", "As lesson 08 showed, a calculator does not read a comma as marking thousands."),
+    ko=("식에 쉼표가 남아 있습니다.", "계산기는 쉼표를 천 단위 구분으로 읽지 않습니다."),
+    en=("The expression still has its commas.", "A calculator does not read a comma as marking thousands."),
 )
 WRONG_KEY = Mistake(
     "wrong_key",
@@ -312,6 +323,21 @@ EXTRACTIONS = (
     ("calculate", "2 mugs: 1,009,000+9,000, or 1+1?", {"expression": "1009000+9000"}),
     ("calculate", "Just 50,000", None),
     ("fax", "A-1001 6*7", None),
+    ("search_docs", "Fee  on\nreturns?", {"query": "Fee  on\nreturns?"}),
+    ("search_docs", " \n", {"query": ""}),
+    ("get_order", "", None),
+    ("get_order", "orderA-0042please", {"order_id": "A-0042"}),
+    ("get_order", "A-1003 or a-1001?", {"order_id": "A-1003"}),
+    ("get_order", "A-10012, sorry, A-1005", [{"order_id": "A-1005"}, {"order_id": "A-1001"}]),
+    ("get_order", "A- 1001, A-1,001 or A-ABCD?", None),
+    ("calculate", "", None),
+    ("calculate", "Is it 9 - 1,000 / 2.5 * 4, then?", {"expression": "9 - 1000 / 2.5 * 4"}),
+    ("calculate", "(2 + 3) * 4", {"expression": "2 + 3"}),
+    ("calculate", "Not 1 +, 2 but 3*4", {"expression": "3*4"}),
+    ("calculate", "1+1 or 20 * 30 * 40?", {"expression": "1+1"}),
+    ("finish", "done", None),
+    ("search", "fee", None),
+    (None, "A-1001", None),
 )
 
 
@@ -422,6 +448,10 @@ CHATS = (
     (5, [], "waiting"),
     (0, [(" ", None), ("my order?", "get_order", None, None)], "out of steps"),
     (2, [(" Time? ", "clock", {}, "tool"), (" Time? ", "clock", {}, "tool"), ("", None)], "waiting"),
+    (0, [("bye", "finish")], "finished"),
+    (0, [("", None)], "waiting"),
+    (1, [("which?", "get_order", None, "assistant"), ("which?", "get_order", None, "assistant"), ("done", "search_docs", {"query": ""}, "tool")], "waiting"),
+    (7, [(f"{number}+1", "calculate", {"expression": f"{number}+1"}, "tool") for number in range(7)], "waiting"),
 )
 
 

@@ -43,6 +43,10 @@ def policy_question():
     return say("배송 규정을 알려 주세요.", "What is the delivery policy?")
 
 
+def no_text(response):
+    return say(f"(응답에 텍스트가 없습니다. 중단 사유: {response.stop_reason})", f"(The reply has no text. Its stop reason is {response.stop_reason}.)")
+
+
 def exchange_request():
     return say("exchange_item 도구를 A-1002, M으로 호출해 주세요.", "Use exchange_item for A-1002, size M.")
 
@@ -88,7 +92,7 @@ SCHEMA_TOO_STRICT = Mistake(
     en=("A sound input does not fit the schema.", "Compare each argument's type and allowed values with the task, capitals included."),
 )
 FITTING = [{"order_id": "A-1002", "size": "M"}, {"order_id": "A-1001", "size": "S", "quantity": 1}, {"order_id": "A-1003", "size": "L", "quantity": 2}]
-UNFITTING = [("size", "XL"), ("size", "m"), ("size", 100), ("order_id", 1002), ("quantity", 1.5), ("quantity", "2")]
+UNFITTING = [("size", "XL"), ("size", "m"), ("size", 100), ("order_id", 1002), ("quantity", 1.5), ("quantity", "2"), ("size", "SM"), ("size", "XS"), ("size", ""), ("size", None), ("order_id", None), ("quantity", None), ("quantity", True)]
 
 
 @check(ko="API가 받아 주고, 함수와도 꼭 맞는 정의입니다.", en="The API accepts it, and it fits the function.")
@@ -152,7 +156,7 @@ INPUT_CHANGED = Mistake(
 
 
 # The names in the list, the new tool's name, and the names that stay.
-ADDITIONS = ((["a", "b"], "a", ["b"]), (["b", "a"], "c", ["b", "a"]), ([], "a", []), (["ab", "a", "a", "A"], "a", ["ab", "A"]), (["a"], "ab", ["a"]))
+ADDITIONS = ((["a", "b"], "a", ["b"]), (["b", "a"], "c", ["b", "a"]), ([], "a", []), (["ab", "a", "a", "A"], "a", ["ab", "A"]), (["a"], "ab", ["a"]), (["c", "b", "a", "b", "d"], "a", ["c", "b", "b", "d"]), (["a"], "a", []))
 
 
 @check(ko="몇 번을 실행해도 도구는 하나씩입니다.", en="However often it runs, each tool is there once.")
@@ -173,6 +177,8 @@ def with_tool(with_tool, cases=ADDITIONS):
         trial.run(f"tools = {old(names)}\ntool = {new}")
         trial.expect("with_tool(tools, tool)", [*old(staying), new], diagnose, remember=True)
         trial.expect("tools", old(names), INPUT_CHANGED)
+        trial.expect("tool", new, INPUT_CHANGED)
+        trial.expect("with_tool([tool, *tools], tool)", [*old(staying), new], diagnose)
         trial.expect("with_tool(with_tool(tools, tool), tool)", [*old(staying), new], diagnose)
         trial.run("once = with_tool(tools, tool)")
         trial.expect("with_tool(once, tool) is once", False, SAME_LIST)
@@ -211,7 +217,7 @@ HANGUL_ESCAPED = Mistake(
 
 
 @check(ko="어떤 값이든 호출에 맞는 결과가 됩니다.", en="Any output becomes a result that matches its call.")
-def result_for(result_for, call_id="toolu_1", outputs=("10%", {"customer": "준", "refunded": False}, 5000, "", ' "A"\n', 0, True, None, [], ["민지", 0.5])):
+def result_for(result_for, call_id="toolu_1", outputs=("10%", {"customer": "준", "refunded": False}, 5000, "", ' "A"\n', 0, True, None, [], ["민지", 0.5], False, {}, 0.5, "null", "5000", '{"a":1}', "환불", {"주문": [{"it's": None}]})):
     for output in outputs:
         trial = Trial(result_for=result_for, block=ToolUseBlock(type="tool_use", id=call_id, name="get_order", input={}))
         trial.note(f"block은 id가 {call_id!r}인 get_order 호출", f"block is a call to get_order, with the id {call_id!r}")
@@ -281,6 +287,11 @@ TRIPS = [
     ("Refund it", [reply("No.", stop="refusal")]),
     ("And on 50,000 won?", [reply("It is", call("calculate"), stop="max_tokens")]),
     ("Work out the fee", [reply(call("search_docs", query="fee"), "One moment."), reply(call("calculate", expression="50000 * 0.1"))]),
+    (" What time is it? ", [reply("One ", "moment.", call("clock")), reply()]),
+    ("Add nothing", [reply(call("calculate", expression="", places=0)), reply("0")]),
+    ("Well?", [reply()]),
+    ("Go on", [reply(call("calculate", expression="1"), stop="pause_turn")]),
+    ("Is that all?", [reply("Yes.", call("calculate", expression="1"), stop="end_turn")]),
 ]
 
 
@@ -479,6 +490,15 @@ INPUTS = [
     (["boxes", "gift"], {}, {"boxes": "missing", "gift": "missing"}),
     (["note"], {"note": None, "boxes": 1.5, "gift": 1, "kg": "3"}, dict.fromkeys(["note", "boxes", "gift", "kg"], "wrong_type")),
     ([], {"kg": True}, {"kg": "wrong_type"}),
+    (None, {}, {}),
+    (None, {"boxes": None, "speed": None}, {"boxes": "wrong_type", "speed": "wrong_type"}),
+    (None, {"speed": "", "floor": 0, "kg": 0.0}, {"speed": "not_allowed"}),
+    (None, {"speed": "Fast", "boxes": -1, "gift": True}, {"speed": "not_allowed"}),
+    (None, {"boxes": 2.0, "gift": 0, "note": 5}, dict.fromkeys(["boxes", "gift", "note"], "wrong_type")),
+    (None, {"floor": True, "kg": False}, {"floor": "wrong_type", "kg": "wrong_type"}),
+    (None, {"speed": ["fast"], "note": {}, "gift": "true"}, dict.fromkeys(["speed", "note", "gift"], "wrong_type")),
+    (None, {"colour": None, "type": 0, "Boxes": 2}, dict.fromkeys(["colour", "type", "Boxes"], "unknown")),
+    (["speed", "kg"], {"speed": "warp"}, {"speed": "not_allowed", "kg": "missing"}),
 ]
 
 

@@ -53,13 +53,18 @@ INPUT_CHANGED = Mistake(
 
 
 def history_of(turns):
-    """Each turn is a list of (tool, result). The results are sent back in the opposite order."""
+    """Each turn is a list of (tool, result). The results are sent back in the opposite order, and None is not sent yet."""
     messages = [{"role": "user", "content": "Which tool_result is the largest?"}]
     for turn, pairs in enumerate(turns):
         calls = [{"type": "tool_use", "id": f"toolu_{turn}{number}", "name": name, "input": {}} for number, (name, _) in enumerate(pairs)]
-        results = [{"type": "tool_result", "tool_use_id": block["id"], "content": text} for block, (_, text) in zip(calls, pairs, strict=True)]
-        messages.append({"role": "assistant", "content": [{"type": "text", "text": "Let me check."}, *calls]})
-        messages.append({"role": "user", "content": results[::-1]})
+        results = [{"type": "tool_result", "tool_use_id": block["id"], "content": text} for block, (_, text) in zip(calls, pairs, strict=True) if text is not None]
+        for result in results:
+            if result["content"].startswith("LookupError"):
+                result["is_error"] = True
+        messages.append({"role": "assistant", "content": [{"type": "thinking", "thinking": "", "signature": "x"}, {"type": "text", "text": "Let me check."}, *calls]})
+        if results:
+            messages.append({"role": "user", "content": [*results[::-1], {"type": "text", "text": "Go on."}]})
+            messages += [{"role": "assistant", "content": "Done."}, {"role": "user", "content": "And then?"}]
     return messages
 
 
@@ -70,6 +75,13 @@ CONSUMERS = [
     ([[("search_docs", "x" * 20), ("calculate", "x" * 70)]], ("calculate", 70)),
     ([], None),
     ([[("read_note", "")]], ("read_note", 0)),
+    ([[("get_order", None)]], None),
+    ([[("read_note", "")], [("get_order", None)]], ("read_note", 0)),
+    ([[("search_docs", "환불 수수료"), ("calculate", "50000 * 0.1")]], ("calculate", 11)),
+    ([[("search_docs", ' "환불"\n ')]], ("search_docs", 7)),
+    ([[("get_order", "x" * 8), ("calculate", "x" * 12), ("get_order", "x" * 8)]], ("get_order", 16)),
+    ([[("calculate", "1"), ("calculate", "2"), ("get_order", "x" * 100)], [("calculate", "x" * 7)]], ("get_order", 100)),
+    ([[("calculate", "5000")], [("get_order", "LookupError: A-9999")]], ("get_order", 19)),
 ]
 
 
@@ -100,9 +112,11 @@ def misranked(sizes: list[tuple[str, int]], got: object) -> Mistake | None:
 @check(ko="컨텍스트를 가장 많이 쓰는 도구를 찾아냅니다.", en="It finds the tool that takes up the most room.")
 def largest(largest_consumer, cases=CONSUMERS):
     for turns, expected in cases:
-        sizes = [(name, len(text)) for pairs in turns for name, text in pairs]
-        trial = Trial(consumer_crash if turns else lambda error: consumer_crash(error) or NO_RESULTS_CASE, largest_consumer=largest_consumer, messages=history_of(turns))
+        sizes = [(name, len(text)) for pairs in turns for name, text in pairs if text is not None]
+        trial = Trial(consumer_crash if sizes else lambda error: consumer_crash(error) or NO_RESULTS_CASE, largest_consumer=largest_consumer, messages=history_of(turns))
         trial.note(f"messages에 든 결과의 도구와 글자 수: {sizes}", f"the tool and length of each result in messages: {sizes}")
+        if unanswered := [name for pairs in turns for name, text in pairs if text is None]:
+            trial.note(f"아직 결과가 없는 호출: {unanswered}", f"calls with no result yet: {unanswered}")
         trial.expect("largest_consumer(messages)", expected, partial(misranked, sizes))
 
 
@@ -144,14 +158,19 @@ HANGUL_ESCAPED = Mistake(
 
 
 def made_up_hits(count, text, **extra):
-    return [{"id": f"doc-{count - number}", "title": f"Policy {number}", "text": text, **extra} for number in range(count)]
+    """Neither the ids nor the scores are in order, and the last hit of several repeats the first."""
+    hits = [{"id": f"doc-{count - number}", "title": f"Policy {number} (규정)", "text": text, **extra} for number in range(count)]
+    for number, hit in enumerate(hits):
+        if "score" in hit:
+            hit["score"] += number % 3
+    return [*hits[:-1], dict(hits[0])] if count > 2 else hits
 
 
-SEARCHES = [(7, "The fee is 10%.", None), (2, "0123456789" * 25, None), (3, "환불 수수료", 1), (3, " Two\nlines ", 3), (9, "Free.", 8), (2, "Free.", 0), (0, "", None)]
+SEARCHES = [(7, "The fee is 10%.", None), (2, "0123456789" * 25, None), (3, "환불 수수료", 1), (3, " Two\nlines ", 3), (9, "Free.", 8), (2, "Free.", 0), (0, "", None), (1, "x" * 199 + " y", None), (1, "y" * 200, 1), (1, "가" * 201, 4), (2, "", None), (5, 'It\'s "free".', None)]
 
 
 @check(ko="필요한 것만 담고, 얼마나 잘랐는지 알립니다.", en="It keeps what is needed, and says how much was cut.")
-def trim_hits(trim_hits, cases=SEARCHES, extra=(("url", "https://shop.example"), ("score", 1.5), ("editor", "sora"))):
+def trim_hits(trim_hits, cases=SEARCHES, extra=(("url", "https://shop.example"), ("score", 1.5), ("editor", "sora"), ("snippet", "old"))):
     for count, text, limit in cases:
         hits = made_up_hits(count, text, **dict(extra))
         original = deepcopy(hits)
@@ -182,7 +201,7 @@ def trim_hits(trim_hits, cases=SEARCHES, extra=(("url", "https://shop.example"),
             trial.expect(f'result["hits"][{number}]["title"]', hit["title"], WRONG_FIELDS)
             trial.expect(f'len(result["hits"][{number}]["snippet"])', min(len(text), 200), WRONG_SNIPPET)
             trial.expect(f'result["hits"][{number}]["snippet"]', text[:200], WRONG_SNIPPET)
-            if any("가" <= letter <= "힣" and letter not in output for letter in text[:200]):
+            if any("가" <= letter <= "힣" and letter not in output for letter in hit["title"] + text[:200]):
                 trial.fail(HANGUL_ESCAPED, "text", f"… {text[:20]} …", output[-80:])
 
 
@@ -223,6 +242,16 @@ PAGES = [
     ("abcde", ", page=3, size=2", ("e", None)),
     ("", "", ("", None)),
     ("", ", page=2", None),
+    ("", ", page=0", None),
+    ("abcde", "", ("abcde", None)),
+    ("abcdef", "", ("abcde", 2)),
+    ("ab", ", size=9", ("ab", None)),
+    ("ab", ", page=2, size=9", None),
+    ("abc", ", page=3, size=1", ("c", None)),
+    ("abcdefgh", ", size=7", ("abcdefg", 2)),
+    ("baba", ", size=2", ("ba", 2)),
+    ([1, 2, 0, None], ", size=2", ([1, 2], 2)),
+    ([1, 2, 0, None], ", page=2, size=2", ([0, None], None)),
 ]
 
 
@@ -244,7 +273,7 @@ def paging(page_of, cases=PAGES):
                 return WRONG_PAGE
             if got["items"] == items:
                 return WRONG_NEXT_PAGE
-            following = list(letters.partition("".join(items))[2][: len(items)]) if items else []
+            following = list(letters.partition("".join(items))[2][: len(items)]) if items and isinstance(letters, str) else []
             return PAGE_FROM_ZERO if following and got["items"] == following else WRONG_PAGE
 
         trial.expect(code, {"items": items, "total": len(letters), "next_page": next_page}, diagnose, remember=True)
@@ -277,6 +306,7 @@ WRONG_PART_KEPT = Mistake(
     en=("It does not keep as much of the start as will fit.", "The start fills all the room that the notice leaves, and the notice's length depends on how many digits it has."),
 )
 CAPS = [('"5000"', None), ('"0123456789" * 4', 40), ('"0123456789" * 30', 40), ("list(range(30))", 40), ("0", 40), ("None", 40), ("{'paid': True}", 40), ('" 가나 " * 10', 40), ('"ab" * 600', None)]
+CAPS += [('""', 30), ('"x" * 31', 30), ('"x" * 100', 99), ('"y" * 1000', None), ('"y" * 1001', None), ('" 가\\n" * 4000', 31), ('"a" + " " * 60', 30), ("10**40", 30), ('"x" * 30 + "[cut from 99]"', 30), ('"z" * 1500', 2000)]
 
 
 @check(ko="어떤 결과도 한도를 넘지 않고, 잘렸으면 그렇다고 말합니다.", en="No result is over the limit, and one that was cut says so.")
@@ -336,6 +366,14 @@ ERRORS = [
     ('OSError("  \\n")', "OSError"),
     ('OSError("  \\n   " + "y" * 300)', "OSError: " + "y" * 200),
     ('KeyError("size")', "KeyError: 'size'"),
+    ('ValueError("x" * 199 + " y")', "ValueError: " + "x" * 199 + " "),
+    ('ValueError("가" * 200)', "ValueError: " + "가" * 200),
+    ('OSError("\\t\\r\\n\\n\\t503:  down. Try later\\t\\r\\nmore")', "OSError: 503:  down. Try later"),
+    ('OSError("\\n" * 250 + "late")', "OSError: late"),
+    ('OSError(2, "no file")', "FileNotFoundError: [Errno 2] no file"),
+    ("ValueError(0)", "ValueError: 0"),
+    ('ValueError("")', "ValueError"),
+    ('ValueError("ValueError: again")', "ValueError: ValueError: again"),
 ]
 
 
