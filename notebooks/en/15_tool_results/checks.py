@@ -201,8 +201,9 @@ def trim_hits(trim_hits, cases=SEARCHES, extra=(("url", "https://shop.example"),
             trial.expect(f'result["hits"][{number}]["title"]', hit["title"], WRONG_FIELDS)
             trial.expect(f'len(result["hits"][{number}]["snippet"])', min(len(text), 200), WRONG_SNIPPET)
             trial.expect(f'result["hits"][{number}]["snippet"]', text[:200], WRONG_SNIPPET)
-            if any("가" <= letter <= "힣" and letter not in output for letter in hit["title"] + text[:200]):
-                trial.fail(HANGUL_ESCAPED, "text", f"… {text[:20]} …", output[-80:])
+            for words in (text[:200], hit["title"]):
+                if any("가" <= letter <= "힣" and letter not in output for letter in words):
+                    trial.fail(HANGUL_ESCAPED, "text", f"… {words[:20]} …", output[-80:])
 
 
 PAGE_FROM_ZERO = Mistake(
