@@ -155,3 +155,4 @@ class Run:
     ends: Any
     answered: bool = True
     max_steps: int | None = None
+    questions: int = 1
