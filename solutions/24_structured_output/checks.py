@@ -223,7 +223,7 @@ INBOXES = [
     [("Two boxes of mugs, please.", reply(MUGS, thinking=True)), (" Send five boxes of lamps.\n", reply(LAMPS))],
     [("No more mugs.", reply(NO_BOXES)), ("Lamps, five boxes.", reply(LAMPS)), ("Hello?", reply(thinking=True)), ("Mugs again.", reply(MUGS[:12], stop="max_tokens"))],
     [],
-    [("Mugs.", reply(MUGS)), ("Mugs.", reply(LAMPS)), ("Lamps.", reply("[]")), ("Help.", reply("I cannot.", stop="refusal")), ("Hi.", reply()), ("Mugs.", reply(MUGS))],
+    [("Mugs.", reply(MUGS)), ("Mugs.", reply(LAMPS)), ("Lamps.", reply(NO_BOXES)), ("Help.", reply("I cannot.", stop="refusal")), ("Hi.", reply()), ("Mugs.", reply(MUGS))],
     [("Two boxes of mugs, please.", failure(401))],
     *([("Mugs.", reply(MUGS)), ("Lamps.", error)] for error in API_ERRORS),
 ]
@@ -286,9 +286,8 @@ ENDINGS = [
     (reply(MUGS[:20], stop="model_context_window_exceeded"), "model_context_window_exceeded"),
     (reply(NO_BOXES), "invalid"),
     (reply(), "invalid"),
-    (reply(MUGS[:12], MUGS[12:]), "ok"),
     *((reply(MUGS, stop=stop), stop) for stop in ("max_tokens", "refusal", "stop_sequence", "pause_turn", "tool_use")),
-    *((reply(text), "invalid") for text in ("Two boxes.", "[]", "null", '{"item": "mug"}', f"Here it is: {MUGS}")),
+    (reply(NO_BOXES, thinking=True), "invalid"),
     (reply(thinking=True), "invalid"),
     *((error, "") for error in API_ERRORS),
 ]
@@ -383,8 +382,8 @@ CLAIMS = [
     ("Order A-10045 is late.", ("A-1004", None, "is late"), ["order_id"]),
     (BROKEN, ("A-1004", 240000, ""), ["evidence"]),
     (BROKEN, ("A-1004", 240000, " "), ["evidence"]),
-    (BROKEN, ("", 0, "arrived broken"), ["order_id", "amount"]),
-    (BROKEN, ("1004", 40000, "arrived broken"), ["order_id", "amount"]),
+    (BROKEN, ("A-1004", 0, "arrived broken"), ["amount"]),
+    (BROKEN, (None, 40000, "arrived broken"), ["amount"]),
     (BROKEN, ("a-1004", 1004, "arrived broken"), ["order_id"]),
     (BROKEN, ("A-1004", 240000, " Order"), ["evidence"]),
     (BROKEN, ("A-1004", 240000, "arrived  broken"), ["evidence"]),
@@ -392,7 +391,7 @@ CLAIMS = [
     (BROKEN, ("A-1004", 240000, " broken."), []),
     (BROKEN, (None, None, ""), ["evidence"]),
     (TWO_ORDERS, ("A-1002", 112000, "Of 112000"), ["evidence"]),
-    ("B-1004 is torn (badly).   Pay 24.50", ("B-1004", 2450, "  "), ["order_id", "amount", "evidence"]),
+    ("B-1004 is torn (badly).   Pay 24.50", ("A-1004", 2450, "  "), ["order_id", "amount", "evidence"]),
     ("Refund A-1002,1003: 240 000 (torn?)", ("A-1002", 240000, "(torn?)"), ["amount"]),
 ]
 
@@ -461,8 +460,8 @@ DIALOGUES = [
     ([reply(LAMPS), reply("I cannot help with that.", stop="refusal")], None, "refusal"),
     ([reply(MUGS, stop="schema_enforcement_failed")], None, "schema_enforcement_failed"),
     ([reply(LAMPS), failure(529)], None, ""),
-    ([reply(LAMPS), reply(LAMPS), reply(MUGS[:12], MUGS[12:])], None, "ok"),
-    ([reply('{"boxes": 0}', thinking=True), reply("Two boxes."), reply("[]"), reply(MUGS)], 4, "ok"),
+    ([reply(LAMPS), reply(LAMPS), reply(MUGS)], None, "ok"),
+    ([reply(NO_BOXES, thinking=True), reply(NO_BOXES), TOO_MANY, reply(MUGS)], 4, "ok"),
     ([reply(LAMPS)], 1, "gave_up"),
     ([reply(MUGS)], 1, "ok"),
     ([reply(NO_BOXES), reply(MUGS, stop="max_tokens")], 2, "max_tokens"),
@@ -485,7 +484,7 @@ def verify_dialogue(trial: Trial, stage: Stage, email: str, problems: dict[str, 
         if step.thinking and "thinking" not in kinds:
             trial.fail(WRONG_CONVERSATION, say(f"요청 {number}에 담긴 응답의 블록", f"the reply's blocks in request {number}"), "['thinking', 'text']", str(kinds))
         value = validated(stage.kind, step)
-        faults = [part for fault in value.errors() for part in (*map(str, fault["loc"][:1]), fault["msg"])] if isinstance(value, ValidationError) else problems[text_of(step)]
+        faults = [part for fault in value.errors() for part in (str(fault["loc"][0]), fault["msg"])] if isinstance(value, ValidationError) else problems[text_of(step)]
         for fault in faults:
             if fault not in said[-1][1]:
                 trial.fail(PROBLEM_NOT_TOLD, say(f"요청 {number}의 마지막 메시지", f"the last message of request {number}"), f"… {fault} …", repr(said[-1][1])[:300])

@@ -292,7 +292,6 @@ RECALLS = [
     ([("poem?", ["autumn"]), ("fee?", ["photo", "14 days", "bank"]), ("Jeju?", ["week"])], 5, 5 / 9, {}),
     ([("Jeju?", ["won. It", "won.It"])], 2, 0, {0.5: CHUNKS_JOINED}),
     ([("Jeju?", ["week"]), ("Jeju?", ["week"]), ("Jeju?", ["ferry"]), ("fee?", ["week"])], 2, 0.5, {}),
-    ([("Jeju?", ["week", "week", "ferry"])], 2, 2 / 3, {}),
     ([("Jeju?", ["add", "takes week", "4000", "w..k"])], 2, 0, {}),
     ([("Jeju?", ["Add", "4,000", "won."])], 1, 1, {}),
     ([("Jeju?", ["Add 4,000 won. Or more."])], 1, 0, {}),

@@ -366,9 +366,9 @@ def calls_of(*steps: Reply) -> list[Call]:
     return [part for step in steps for part in step.parts if isinstance(part, Call)]
 
 
-def history_of(question: str, steps: Sequence[Reply], answered: bool, questions: int) -> list[Json]:
+def history_of(question: str, steps: Sequence[Reply], answered: bool) -> list[Json]:
     """Unless `answered`, the last reply's calls have no results yet."""
-    messages: list[Json] = [{"role": "user", "content": question} for _ in range(questions)]
+    messages: list[Json] = [{"role": "user", "content": question}]
     for number, step in enumerate(steps, 1):
         blocks: list[Json] = [{"type": "thinking"}] * step.thinking
         for index, part in enumerate(step.parts):
@@ -387,12 +387,12 @@ class Stage:
 
     def __init__(self, run: Run, run_id: str, question: str) -> None:
         self.run, self.run_id, self.store = run, run_id, Disk()
-        self.store.save(run_id, history_of(question, run.saved, run.answered, run.questions))
+        self.store.save(run_id, history_of(question, run.saved, run.answered))
         replies = [step for step in run.script if not isinstance(step, Failure)]
         whole = [step for step in replies if step.stop in ("tool_use", "end_turn")]
         self.unfinished = [step for step in replies if step not in whole]
         self.calls = calls_of(*([] if run.answered else run.saved[-1:]), *whole)
-        self.history, self.with_unfinished = (meaning(history_of(question, run.saved + steps, answered, run.questions)) for steps, answered in [(whole, run.ends is not TimeoutError), (replies, False)])
+        self.history, self.with_unfinished = (meaning(history_of(question, run.saved + steps, answered)) for steps, answered in [(whole, run.ends is not TimeoutError), (replies, False)])
         self.client = agentlib.client([partial(self.answer, step) for step in run.script], max_retries=0)
         self.tools = shop.schemas("get_order", "refund_order")
         self.asked: list[tuple[Json, list[str]]] = []
@@ -473,7 +473,7 @@ RUNS = [
     Run([reply(LOOK)] * 9, [reply(LOOK)], "max_steps"),
     *(Run([], [reply("Wait.", REFUND, stop=stop)], stop) for stop in ("pause_turn", "stop_sequence", "schema_enforcement_failed", "model_context_window_exceeded")),
     Run([], [], "max_steps", max_steps=0),
-    Run([], [reply(LOOK), reply("Done.")], "end_turn", max_steps=2, questions=4),
+    Run([], [reply(LOOK), reply("Done.")], "end_turn", max_steps=2),
     Run([reply("Hello."), reply(LOOK)], [reply(REFUND)], "max_steps", max_steps=3),
     Run([reply(LOOK), reply(" It is ", "done. ")], [], "end_turn", max_steps=1),
     Run([], [reply(thinking=True)], "end_turn"),

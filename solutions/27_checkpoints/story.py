@@ -155,4 +155,3 @@ class Run:
     ends: Any
     answered: bool = True
     max_steps: int | None = None
-    questions: int = 1

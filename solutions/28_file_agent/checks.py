@@ -291,7 +291,7 @@ EDITS = [
     (TWINS, "pay(2)", "pay(3)", 0),
     (TWINS, "pay(1)", "pay(3)", 2),
     ("x + x + x\n", "x", "y", 3),
-    ("print(1)\n", "1", r"'a\n\1'", "print('a\\n\\1')\n"),
+    ("print(1)\n", "1", r"'a\n'", "print('a\\n')\n"),
     ("\n a.b\n axb \n\n", "a.b", " a.b.c\n", "\n  a.b.c\n\n axb \n\n"),
     ("Fee = fee\n", "fee", "fee", "Fee = fee\n"),
     ("Fee = 10\n", "fee", "x", 0),

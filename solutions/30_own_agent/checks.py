@@ -667,7 +667,7 @@ def require_words(trial: Trial, job: Any) -> None:
         require(len(docstring) >= 20 and docstrings.count(docstring) == 1, TOOL_UNDESCRIBED, name, "다른 도구와 겹치지 않는 20자 이상의 독스트링", "a docstring of its own, of 20 characters or more", docstring)
         for word, parameter in parameters.items():
             require(parameter.annotation in (str, int, float, bool), TOOL_UNDESCRIBED, name, f"{word}: str, int, float, bool 중 하나", f"{word}: str, int, float or bool", str(parameter))
-            require(word.lower() in docstring.lower(), TOOL_UNDESCRIBED, name, f"매개변수 이름({word})이 들어 있는 독스트링", f"a docstring that mentions {word}", docstring)
+            require(re.search(f"(?<![a-z]){word.lower()}(e?s)?(?![a-z])", docstring.lower()), TOOL_UNDESCRIBED, name, f"매개변수 이름({word})이 들어 있는 독스트링", f"a docstring that mentions {word}", docstring)
     require(isinstance(job.examples, dict) and all(isinstance(job.examples.get(name), dict) for name in names), JOB_MALFORMED, "job.examples", f"{names} 각각의 인자 딕셔너리", f"a dict of arguments for each of {names}", job.examples)
 
 

@@ -96,6 +96,9 @@ BILLS = [
     ([], (2.0, 10.0), 0),
     ([(100, None, None, 50)], (2.0, 10.0), 0.0007),
     ([(0, None, 3000, 1), (0, 400, None, 1)], (2.0, 10.0), 0.00162),
+    ([(3, 800, 50, 7), (3, 800, 50, 7)], (4.0, 1.0), 0.008078),
+    ([(0, 0, 1, 0)], (4.0, 1.0), 0.0000004),
+    ([(0, None, None, 0), (9, 20, None, 0)], (3.0, 15.0), 0.000102),
 ]
 
 
@@ -251,6 +254,7 @@ def sent_as_made(trial: Trial, name: str, arguments: Json) -> Json:
 
 
 CHATS = {
+    "repeated": [user([text_block("Hello")]), assistant("Hello."), user([text_block("Hello")])],
     "question": [user("What is the fee?")],
     "chat": [user("Hello"), assistant("Hello."), user([text_block("It is order A-1001."), text_block("What is the fee?")])],
     "tool result": [user("Where is A-1001?"), *round_trip(1, "get_order", {"order_id": "A-1001"}, "shipped")],
@@ -261,6 +265,11 @@ MARKINGS = [
     (["rules", "handbook", "note on Jun", "his orders"], 2, "chat", "system[1]"),
     (["rules", "handbook", "holidays"], 3, "tool result", "system[2]"),
     (["note on Minji"], 0, "question", "tools[2]"),
+    (["note on Jun", "his orders"], 0, "tool result", "tools[2]"),
+    (["rules", "rules", "rules"], 2, "question", "system[1]"),
+    (["handbook"], 1, "chat", "system[0]"),
+    ([], 0, "chat", "tools[2]"),
+    (["handbook", "note on Jun", "his orders"], 1, "repeated", "system[0]"),
 ]
 
 
@@ -335,6 +344,21 @@ CHANGES = [
     ({"tools": None, "system": None}, {"tools": None, "system": None}, []),
     ({"system": None}, {}, ["system"]),
     ({}, {"tools": None}, ["tools"]),
+    ({"tools": None}, {"tools": []}, ["tools"]),
+    ({"system": ""}, {"system": None}, ["system"]),
+    ({"system": []}, {"system": None}, ["system"]),
+    ({"tools": None}, {}, ["tools"]),
+    ({}, {"system": None}, ["system"]),
+    ({}, {"tools": "a b c"}, ["tools"]),
+    ({}, {"system": "It is 09:01. Be kind."}, ["system"]),
+    ({"tools": [{"name": "a", "description": "x"}]}, {"tools": [{"name": "a", "description": "y"}]}, ["tools"]),
+    ({"tools": [{"name": "a", "description": "x"}]}, {"tools": [{"description": "x", "name": "a"}]}, []),
+    ({"messages": [user("Hi")]}, {"messages": [{"content": "Hi", "role": "user"}], "stream": True}, []),
+    ({}, {"messages": []}, ["messages[0]", "messages[1]", "messages[2]"]),
+    ({"messages": []}, {}, []),
+    ({}, {"messages": "Hi Hello"}, ["messages[2]"]),
+    ({}, {"messages": "Hey"}, ["messages[0]", "messages[1]", "messages[2]"]),
+    ({}, {"messages": "Fee? Hello Hi"}, ["messages[0]", "messages[2]"]),
 ]
 
 
@@ -342,7 +366,8 @@ def small_request(changes: Json) -> Json:
     request = {"messages": "Hi Hello Fee?", "system": "It is 09:01.", "tools": "a b", "model": "small", "max_tokens": 100} | changes
     if isinstance(request["messages"], str):
         request["messages"] = [(assistant if index % 2 else user)(text) for index, text in enumerate(request["messages"].split())]
-    request["tools"] = request["tools"] and [{"name": name} for name in request["tools"].split()]
+    if isinstance(request["tools"], str):
+        request["tools"] = [{"name": name} for name in request["tools"].split()]
     return {key: value for key, value in request.items() if value is not None}
 
 
@@ -405,6 +430,8 @@ VISITS = [
     ("Minji", "09:02", "get_order search_docs calculate"),
     ("Minji", "09:04", "calculate get_order search_docs"),
     ("Jun", "09:07", "search_docs calculate get_order"),
+    ("Minji", "09:08", "search_docs get_order calculate"),
+    ("Jun", "09:08", "get_order calculate search_docs"),
 ]
 
 
@@ -493,7 +520,7 @@ WRONG_OLD = Mistake(
     en=("`summarise` is not called as it should be.", "Call it once, with a list of all the messages between the goal and the tail. Each call is paid for."),
 )
 JOB = "u10 a10 u30 a10 u30 a10 u30"
-# Each message's role and size, `high`, `low`, and the index at which the tail begins, or None to change nothing.
+# Each message's role and size (with =n, it repeats message n), `high`, `low`, and the index at which the tail begins, or None to change nothing.
 ROOM = [
     (JOB, 200, 50, None),
     (JOB, 130, 50, None),
@@ -505,6 +532,15 @@ ROOM = [
     ("u10 a10 u30 u10 a10 u20 u10", 60, 55, 4),
     (JOB, 125, 120, None),
     ("u90", 50, 20, None),
+    ("u10 a10 u30 a10", 50, 10, 3),
+    ("u10 a10 u30 a10 u30 a10", 60, 50, 3),
+    ("u10 a10 u30 a10=1 u30=2 a10=1 u30=2", 100, 40, 5),
+    ("u10 a10 u30 u10=0 a10 u30", 90, 40, 4),
+    ("u10 u20 u30", 50, 50, 3),
+    ("u10 a10 u30", 40, 0, 3),
+    ("u10 a30", 30, 29, 2),
+    ("u10 a30", 30, 30, None),
+    (JOB, 130, 0, None),
 ]
 
 
@@ -513,7 +549,7 @@ def characters(messages: list[Json]) -> int:
 
 
 def why_miscut(messages: list[Json], low: int, got: Any) -> Mistake:
-    names = [f"m{index}" for index in range(len(messages))]
+    names = [message["content"].rstrip(".") for message in messages]
     if got == names:
         return NOT_COMPACTED
     start = next((start for start in range(1, len(names) + 1) if got == ["m0", "summary", *names[start:]]), None)
@@ -524,7 +560,8 @@ def why_miscut(messages: list[Json], low: int, got: Any) -> Mistake:
 
 
 def try_compacting(compact_seldom: Callable, notes: str, outline: str, high: int, low: int, start: int | None) -> None:
-    messages = [(user if word[0] == "u" else assistant)(f"m{index}".ljust(int(word[1:]), ".")) for index, word in enumerate(outline.split())]
+    words = [word.partition("=") for word in outline.split()]
+    messages = [(user if word[0] == "u" else assistant)(f"m{repeats or index}".ljust(int(word[1:]), ".")) for index, (word, _, repeats) in enumerate(words)]
     summarised = []
 
     def name_of(message: Any) -> str:

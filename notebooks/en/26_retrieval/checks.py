@@ -71,6 +71,13 @@ CUTS = [
     (["Hi.", "This one is too long.", "Go.", "On."], 10, ["Hi.", "This one is too long.", "Go. On."]),
     (["No.", "No.", "A.", "B.", "No.", "C."], 10, ["No. No. A.", "A. B. No.", "No. C."]),
     ([], 10, []),
+    (["No."] * 4, 7, ["No. No."] * 3),
+    (["No."] * 3, 3, ["No."] * 3),
+    (["Far too long.", "Go.", "Far too long."], 7, ["Far too long.", "Go.", "Far too long."]),
+    (["I go.", "Dr. Kim is.", "We do!"], 18, ["I go. Dr. Kim is.", "Dr. Kim is. We do!"]),
+    (["A.", "B.", "C.", "D.", "E.", "F."], 8, ["A. B. C.", "C. D. E.", "E. F."]),
+    (["한 장.", "두 장."], 9, ["한 장. 두 장."]),
+    (["One."], 4, ["One."]),
 ]
 
 
@@ -131,6 +138,11 @@ SPLITS = [
     ("주문 A-1009는 14일, size XL로!", "주문 a 1009 는 14 일 size xl 로", {}),
     ("fee, fee 환불,환불", "fee fee 환불 환불", {}),
     ("?!", "", {}),
+    ("", "", {}),
+    ("B2B a1001 3d", "b2b a1001 3d", {}),
+    ("하하하하 무이자할부", "하하 하하 하하 무이 이자 자할 할부", {}),
+    ("환불3개월\n가_힣 gift_box", "환불 3 개월 가 힣 gift box", {}),
+    ("café 좋아ㅋㅋ요 配送 don't", "caf 좋아 요 don t", {}),
 ]
 
 
@@ -207,6 +219,14 @@ RANKINGS = [
     ("ab", ["xy", "bz", "ba"], "list", [2, 1], {}),
     ("a b c", ["a", "b c", "b", "c", "c d", "x", "y", "z"], "str.split, k=2", [1, 0], {}),
     ("fee", [], "str.split", [], {}),
+    ("fee", BOXES, "str.split, k=0", [], {}),
+    ("", BOXES, "str.split", [], {}),
+    ("fee", ["fee"], "str.split", [], {}),
+    ("Fee", ["fee", "Fee", "gift"], "str.split", [1], {}),
+    ("fee", ["z fee", "m fee", "gift", "a fee", "b fee"], "str.split", [0, 1, 3], {}),
+    ("gift fee", ["fee", "gift", "box"], "str.split", [0, 1], {(1, 0): TIES_REORDERED}),
+    ("box gift", ["gift", "box box box", "gift due", "fee"], "str.split", [1, 0, 2], {(0, 2, 1): REPEATS_COUNTED}),
+    ("a b", ["a b", "a", "a c", "a d", "c"], "str.split, k=9", [0, 1, 2, 3], {}),
 ]
 
 
@@ -278,6 +298,11 @@ RECALLS = [
     ([("fee?", ["10%"]), ("Jeju?", ["4,000", "ferry"])], 1, 0.75, {2 / 3: PHRASES_POOLED}),
     ([("poem?", ["autumn"]), ("fee?", ["photo", "14 days", "bank"]), ("Jeju?", ["week"])], 5, 5 / 9, {}),
     ([("Jeju?", ["won. It", "won.It"])], 2, 0, {0.5: CHUNKS_JOINED}),
+    ([("Jeju?", ["week"]), ("Jeju?", ["week"]), ("Jeju?", ["ferry"]), ("fee?", ["week"])], 2, 0.5, {}),
+    ([("Jeju?", ["add", "takes week", "4000", "w..k"])], 2, 0, {}),
+    ([("Jeju?", ["Add", "4,000", "won."])], 1, 1, {}),
+    ([("Jeju?", ["Add 4,000 won. Or more."])], 1, 0, {}),
+    ([("Jeju?", ["Add"])], 0, 0, {1: BEYOND_K}),
 ]
 
 
@@ -328,7 +353,7 @@ WRONG_VERDICT = Mistake(
     en=("That is not the verdict for this block.", "Follow the task's table from the top, and check the spelling. A quotation need only be part of its page."),
 )
 FEE, DAYS, POST = "The fee is 10%.", "Ask within 14 days.", "It costs 3,000 won, or 0 above 30,000."
-TODAY = {"refunds": f"{FEE} {DAYS}", "delivery": POST}
+TODAY = {"refunds": f"{FEE} {DAYS}", "delivery": POST, "sizes": "Sizes go up to 14\n30 are left", "gifts": ""}
 # A claim, each of its citations as a source and a quotation, and the verdict.
 CLAIMS = [
     ("You pay 10%.", [("refunds", FEE)], "ok"),
@@ -345,6 +370,16 @@ CLAIMS = [
     ("You pay 10%.", [("offers", FEE)], "stale"),
     ("You pay 20%.", [("refunds", FEE), ("refunds", "Ask within 7 days.")], "stale"),
     ("You pay 10%.", [("refunds", "Ask within 7 days."), ("refunds", FEE)], "stale"),
+    ("Size 14, with 30 left.", [("sizes", "up to 14"), ("sizes", "30 are left")], "ok"),
+    ("There are 1430.", [("sizes", "up to 14"), ("sizes", "30 are left")], "unsupported"),
+    ("10%, yes 10%, and 3,000 won.", [("delivery", POST), ("refunds", FEE)], "ok"),
+    ("5% or 10%.", [("refunds", FEE)], "unsupported"),
+    ("You pay 10%.", [("refunds", "The fee")], "unsupported"),
+    ("You pay 0.", [("refunds", FEE)], "unsupported"),
+    ("There is a fee.", [("refunds", FEE.lower())], "stale"),
+    ("There is a fee.", [("gifts", FEE)], "stale"),
+    ("You pay 10%.", [("refunds", FEE), ("offers", FEE)], "stale"),
+    ("", None, "uncited"),
 ]
 
 

@@ -121,6 +121,14 @@ CONFINED = [
     ("shop", "shortcut/bank.txt", LINK_NOT_FOLLOWED),
     ("shop", "code/refunds.py", "shop/src/refunds.py"),
     ("alias", "refunds.log", "shop/refunds.log"),
+    ("shop", "", "shop"),
+    ("shop", "..notes", "shop/..notes"),
+    ("shop", "../shop", "shop"),
+    ("shop", "new/../../other.txt", LET_OUT),
+    ("shop", "../shop.txt", SAME_BEGINNING),
+    ("shop", "shortcut", LINK_NOT_FOLLOWED),
+    ("shop", "shortcut/new/file.txt", LINK_NOT_FOLLOWED),
+    ("alias", "../other.txt", LET_OUT),
 ]
 
 
@@ -221,6 +229,13 @@ PAGES = [
     (SHORT, "-1, 2", None),
     (SHORT, "1, 0", None),
     (SHORT, "1, -1", None),
+    ("\n\ta\n\n\n", "", "1: \n2: \ta\n3: \n4: \n[4 of 4 lines]"),
+    ("a\r\nb\r\n", "", "1: a\n2: b\n[2 of 2 lines]"),
+    ("a\nb\n", "3", "[0 of 2 lines]"),
+    (LONG, "69, 51", "69: x\n70: x\n[2 of 70 lines]"),
+    (LONG, "1, 51", "".join(f"{number}: x\n" for number in range(1, 51)) + "[50 of 70 lines]"),
+    ("", "0, 2", None),
+    (SHORT, "9, 0", None),
 ]
 
 
@@ -283,6 +298,14 @@ EDITS = [
     (TWINS, "pay(2)", "pay(3)", 0),
     (TWINS, "pay(1)", "pay(3)", 2),
     ("x + x + x\n", "x", "y", 3),
+    ("print(1)\n", "1", r"'a\n'", "print('a\\n')\n"),
+    ("\n a.b\n axb \n\n", "a.b", " a.b.c\n", "\n  a.b.c\n\n axb \n\n"),
+    ("Fee = fee\n", "fee", "fee", "Fee = fee\n"),
+    ("Fee = 10\n", "fee", "x", 0),
+    ("fee = 10\n", "fee = 10 ", "x", 0),
+    ("", "fee", "x", 0),
+    (TWINS, "pay(1)", "pay(1)", 2),
+    ("ab\n" * 12, "b\n", "", 12),
 ]
 
 
@@ -333,6 +356,14 @@ EDITABLE = [
     ("shop", "{base}/shop/src/refunds.py", True),
     ("shop", "src/checks/test_refunds.py", LINK_NOT_FOLLOWED),
     ("alias", "src/refunds.py", True),
+    ("shop", "src.txt", SAME_BEGINNING),
+    ("shop", ".", OUTSIDE_SRC_ALLOWED),
+    ("shop", "src/..", OUTSIDE_SRC_ALLOWED),
+    ("shop", "src/tests/notes..txt", True),
+    ("shop", "../shop/src/refunds.py", True),
+    ("shop/src/..", "src/refunds.py", True),
+    ("shop/src", "refunds.py", OUTSIDE_SRC_ALLOWED),
+    ("shop", "code/refunds.py", True),
 ]
 
 
@@ -356,13 +387,18 @@ TESTED_OUT_OF_TURN = Mistake(
 )
 FAILURE_NOT_SENT = Mistake(
     "failure_not_sent",
-    ko=("테스트가 실패했는데 그 보고서가 모델에게 가지 않습니다.", "모델은 무엇이 틀렸는지 읽어야 고칠 수 있습니다. 보고서의 `text`를 user 메시지로 붙이고 루프를 계속하세요."),
-    en=("The tests failed, and their report does not reach the model.", "It can mend only what it reads about. Add the report's `text` as a user message, and carry on."),
+    ko=("테스트가 실패했는데 그 보고서가 모델에게 가지 않습니다.", "모델은 무엇이 틀렸는지 읽어야 고칠 수 있습니다. 다음 요청이 나가나요? 그 마지막 메시지에 방금 받은 보고서의 `text`가 통째로 들어 있나요?"),
+    en=("The tests failed, and their report does not reach the model.", "It can mend only what it reads about. Is another request sent, and does its last message hold the whole `text` of the latest report?"),
 )
 WRONG_HISTORY = Mistake(
     "wrong_history",
-    ko=("요청에 담긴 대화가 지금까지의 대화와 다릅니다.", "끝났다고 한 응답까지 모든 응답을 통째로 기록하고, 그 뒤에 결과나 보고서를 user 메시지로 붙이나요?"),
-    en=("A request does not carry the conversation so far.", "Is every reply recorded whole, even one that claims to have finished, with results or a report after it as a user message?"),
+    ko=("요청에 담긴 대화가 지금까지의 대화와 다릅니다.", "두 리스트가 처음 달라지는 곳을 찾으세요. 끝났다고 한 응답도, thinking 블록도 기록에 남고, 응답마다 결과나 보고서가 한 번 뒤따릅니다."),
+    en=("A request does not carry the conversation so far.", "Find where the two lists first differ. Thinking blocks stay, as does a reply that claims to have finished, and each reply is followed once by results or a report."),
+)
+GOAL_NOT_SENT = Mistake(
+    "goal_not_sent",
+    ko=("첫 요청이 `goal`을 담은 user 메시지 하나로 시작하지 않습니다.", "대화 기록은 `mend`를 호출할 때마다, 인자로 받은 `goal`로 새로 만드세요."),
+    en=("The first request is not just a user message that holds `goal`.", "Make the history afresh on each call of `mend`, from the `goal` that was passed in."),
 )
 WRONG_REQUEST = Mistake(
     "wrong_request",
@@ -394,7 +430,23 @@ RUNS = [
     ([reply("No.", stop="refusal")], [], None, "refusal"),
     ([reply(READ), reply("Fixed."), reply("Fixed.")], [False, False], 3, "max_steps"),
     ([reply(READ)] * 12, [], None, "max_steps"),
+    ([reply("It is ", "fixed.", thinking=True), reply(EDIT, EDIT), reply(" Now. ")], [False, True], 3, "passed"),
+    ([reply("Fixed."), reply("No.", stop="refusal")], [False], 2, "refusal"),
+    *(([reply("Wait.", EDIT, stop=stop)], [], 1, stop) for stop in ("stop_sequence", "pause_turn", "schema_enforcement_failed")),
+    ([reply("Fixed.")], [False], 1, "max_steps"),
+    ([], [], 0, "max_steps"),
 ]
+
+
+def entries_in(request: Json) -> list[str]:
+    """A user's words are one entry, however many blocks they come in."""
+    entries: list[str] = []
+    for entry in meaning(request["messages"], show_errors=True):
+        if entries and all(each.startswith("user text: ") for each in (entries[-1], entry)):
+            entries[-1] += " " + entry.removeprefix("user text: ")
+        else:
+            entries.append(entry)
+    return entries
 
 
 class Stage:
@@ -402,7 +454,7 @@ class Stage:
 
     def __init__(self, script: list[Reply], passes: list[bool]) -> None:
         self.script, self.client, self.tools = script, agentlib.client(script), file_tools()[1:3]
-        self.reports = [Report(passed, "3 passed" if passed else f"FAILED test_{number}") for number, passed in enumerate(passes, 1)]
+        self.reports = [Report(passed, "3 passed" if passed else f"FAILED test_{number}\n1 failed") for number, passed in enumerate(passes, 1)]
         self.ran: list[Call] = []
         self.tested_after: list[int] = []
 
@@ -421,7 +473,7 @@ class Stage:
         return REQUEST_COUNT if isinstance(error, ScriptExhausted) else WRONG_HISTORY if broken_rule(error) in ("prefill", "orphan_result", "unanswered_call", "misplaced_block") else None
 
     def verify(self, trial: Trial, goal: str) -> None:  # noqa: F811
-        requests, history, reports = agentlib.sent_requests(self.client), [f"user text: {goal}"], iter(self.reports)
+        requests, history, reports = agentlib.sent_requests(self.client), [], iter(self.reports)
         claims = [number for number, step in enumerate(self.script[: len(requests)], 1) if step.stop == "end_turn"]
         if self.tested_after != claims:
             mistake = WORD_TAKEN if set(claims) - set(self.tested_after) else TESTED_OUT_OF_TURN
@@ -430,10 +482,14 @@ class Stage:
         for number, step in enumerate(self.script, 1):
             subject, owes_report = say(f"요청 {number}", f"request {number}"), number - 1 in claims
             if number > len(requests):
-                trial.fail(FAILURE_NOT_SENT if owes_report else REQUEST_COUNT, say("보낸 요청 수", "requests sent"), str(len(self.script)), str(len(requests)))
-            request, sent = requests[number - 1], meaning(requests[number - 1]["messages"], show_errors=True)
+                trial.fail(FAILURE_NOT_SENT if owes_report and number == 2 else REQUEST_COUNT, say("보낸 요청 수", "requests sent"), str(len(self.script)), str(len(requests)))
+            request, sent = requests[number - 1], entries_in(requests[number - 1])
             if [request["model"], request.get("tools")] != [agentlib.MODEL, self.tools]:
                 trial.fail(WRONG_REQUEST, subject, f"{agentlib.MODEL}, tools", f"{request['model']}, {request.get('tools')}"[:200])
+            if number == 1:
+                if not (len(sent) == 1 and sent[0].startswith("user text") and goal in sent[0]):
+                    trial.fail(GOAL_NOT_SENT, subject, str([f"user text: … {goal} …"]), str(sent))
+                history.append(sent[0])
             if owes_report:
                 report = next(reports).text
                 if not (sent[-1].startswith("user text") and report in sent[-1]):

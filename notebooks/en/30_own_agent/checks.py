@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
+from textwrap import indent
 from types import CodeType, SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -418,11 +419,12 @@ TROUBLES = [
     ([[529], []], [1]),
     ([[429, "connection", 500], ["timeout"]], [1, 2, 4, 1]),
     ([[(429, 20), (529, 1), (429, 900)], [(529, 2.5)]], [20, 2, 60, 2.5]),
+    ([["timeout", (500, 61), (429, 0.5)], [500, 500, 500]], [1, 60, 4, 1, 2, 4]),
 ]
 
 
 @check(ko="약속 4: 일시적인 오류는 기다렸다 다시 보내고, 끝내 안 되면 그렇다고 알립니다.", en="Promise 4: it waits and tries again after a passing error, and says so when the API stays down.")
-def promise_4_retries(Agent: type, world: World = HARBOUR, troubles: Sequence[Any] = TROUBLES, outage: Sequence[Any] = (529, 500, 429, "connection"), fatal: Sequence[int] = (401, 400)) -> None:
+def promise_4_retries(Agent: type, world: World = HARBOUR, troubles: Sequence[Any] = TROUBLES, outage: Sequence[Any] = (529, 500, 429, "connection"), fatal: Sequence[int] = (401, 400, 404, 413)) -> None:
     require_a_loop(Agent, world)
     done, subject = world.call(0, 0), say("sleep이 받은 값", "sleep was given")
     for kinds, waits in troubles:
@@ -444,7 +446,7 @@ def promise_4_retries(Agent: type, world: World = HARBOUR, troubles: Sequence[An
 
 
 @check(ko="약속 5: 무언가를 바꾸는 호출은 하나하나 승인받은 뒤에만 실행합니다.", en="Promise 5: a call that changes things runs only after its own yes.")
-def promise_5_approval(Agent: type, world: World = HARBOUR, answers: Sequence[Any] = (True, False, "no", True, 1, None), changing: Sequence[int] = (2, 0)) -> None:
+def promise_5_approval(Agent: type, world: World = HARBOUR, answers: Sequence[Any] = (True, False, "no", True, 1, None, "yes"), changing: Sequence[int] = (2, 0)) -> None:
     """`changing` says which of the tools is not read-only, in each run."""
     require_a_loop(Agent, world)
     for tool in changing:
@@ -467,7 +469,7 @@ def promise_5_approval(Agent: type, world: World = HARBOUR, answers: Sequence[An
 
 
 @check(ko="약속 6: 결과가 길어도, 대화가 길어져도 요청은 한없이 커지지 않습니다.", en="Promise 6: neither a long result nor a long conversation makes a request grow without end.")
-def promise_6_room(Agent: type, world: World = RAILWAY, outputs: Sequence[Any] = ("역" * 2000, "ab" * 1000 + "c", list(range(900))), keeps: Sequence[int | None] = (1, 0, None)) -> None:
+def promise_6_room(Agent: type, world: World = RAILWAY, outputs: Sequence[Any] = ("역" * 2000, "", "ab" * 1000 + "c", list(range(900))), keeps: Sequence[int | None] = (1, 0, None)) -> None:
     """A keep of None is the default."""
     require_a_loop(Agent, world)
     look = world.call(0, 2)
@@ -584,8 +586,12 @@ FUNCTIONS = [
     ("book_seat(train: str, car: int, window: bool = False)", "Book one seat.", "Book one seat.", {"train": "string", "car": "integer", "window": "boolean"}, ["train", "car"]),
     ("dose(kg: float, note: str = None, days: int = 7)", "Work out a dose.\n\n    kg is the weight.\n    ", "Work out a dose.\n\nkg is the weight.", {"kg": "number", "note": "string", "days": "integer"}, ["kg"]),
     ("tide() -> float", "Give the tide.", "Give the tide.", {}, []),
+    ("Load_2(tons: int = 0, *, ship: str, wet: bool, note: str = '')", "\n    Load a ship.\n      Slowly.\n    ", "Load a ship.\n  Slowly.", {"tons": "integer", "ship": "string", "wet": "boolean", "note": "string"}, ["ship", "wet"]),
+    ("rest(hours: float = 1)", "Rest.", "Rest.", {"hours": "number"}, []),
 ]
 UNFIT = ["def moor(berth: int):\n    pass", 'def moor(berth: int, ship):\n    """Moor a ship."""', 'def moor(ships: list = None):\n    """Moor ships."""']
+UNFIT += [f'def moor({parameters}):\n    """Moor a ship."""' for parameters in ("berth=3", "ship, berth: int", "ships: list[str]", "berth: int | None", "chart: dict", "flag: bytes")]
+UNFIT += ["def moor():\n    pass"]
 
 
 @check(ko="함수에서 도구 정의를 만들고, 정보가 모자란 함수는 거부합니다.", en="A function gives its own definition, and one that cannot be described is refused.")
@@ -593,7 +599,9 @@ def definitions(definition_of: Callable, functions: Sequence[Any] = FUNCTIONS, u
     require_portable(definition_of)
     for head, docstring, description, types, required in functions:
         name, trial = head.partition("(")[0], Trial(definition_of=definition_of)
-        trial.run(f'def {head}:\n    """{docstring}"""')
+        # Made inside another function, as the tools of exercise 3 are.
+        source = f'def {head}:\n    """{docstring}"""\n    result = None'
+        trial.run(f"def make():\n{indent(source, '    ')}\n    return {name}\n{name} = make()")
         schema = {"type": "object", "properties": {key: {"type": kind} for key, kind in types.items()}, "required": required}
         trial.expect(f"definition_of({name})", expected := {"name": name, "description": description, "input_schema": schema}, partial(why_misdefined, expected))
     for source in unfit:
@@ -645,7 +653,7 @@ def job_from(my_job: Callable) -> tuple[Trial, Any]:
         trial.fail(JOB_MALFORMED, "job", "Job(name, system, reads, changes, examples)", repr(job)[:200])
     for field in ("reads", "changes"):
         tools = getattr(job, field)
-        if not (isinstance(tools, list) and tools and all(map(inspect.isfunction, tools))):
+        if not (isinstance(tools, list) and tools and all(inspect.isfunction(tool) or inspect.ismethod(tool) for tool in tools)):
             trial.fail(JOB_MALFORMED, f"job.{field}", say("함수가 하나 이상 든 리스트", "a list of one function or more"), repr(tools)[:200])
     return trial, job
 
@@ -666,7 +674,7 @@ def require_words(trial: Trial, job: Any) -> None:
         require(len(docstring) >= 20 and docstrings.count(docstring) == 1, TOOL_UNDESCRIBED, name, "다른 도구와 겹치지 않는 20자 이상의 독스트링", "a docstring of its own, of 20 characters or more", docstring)
         for word, parameter in parameters.items():
             require(parameter.annotation in (str, int, float, bool), TOOL_UNDESCRIBED, name, f"{word}: str, int, float, bool 중 하나", f"{word}: str, int, float or bool", str(parameter))
-            require(word.lower() in docstring.lower(), TOOL_UNDESCRIBED, name, f"매개변수 이름({word})이 들어 있는 독스트링", f"a docstring that mentions {word}", docstring)
+            require(re.search(f"(?<![a-z]){word.lower()}(e?s)?(?![a-z])", docstring.lower()), TOOL_UNDESCRIBED, name, f"매개변수 이름({word})이 들어 있는 독스트링", f"a docstring that mentions {word}", docstring)
     require(isinstance(job.examples, dict) and all(isinstance(job.examples.get(name), dict) for name in names), JOB_MALFORMED, "job.examples", f"{names} 각각의 인자 딕셔너리", f"a dict of arguments for each of {names}", job.examples)
 
 

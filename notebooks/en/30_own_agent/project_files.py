@@ -3,6 +3,7 @@
 MAIN = '''"""$main_title"""
 
 import argparse
+import itertools
 import json
 import os
 import sys
@@ -16,15 +17,77 @@ from agent import Agent, Tool, definition_of
 from job import my_job
 
 STATE = Path(__file__).resolve().with_name("state")
+THINKING = ("thinking", "redacted_thinking")
+UNREADABLE = (AttributeError, LookupError, SyntaxError, TypeError, ValueError)
 
 
 def tools_of(job):
     return [Tool(definition_of(function), function, function in job.reads) for function in job.reads + job.changes]
 
 
+def is_blank(block):
+    return block["type"] == "text" and not block["text"].strip()
+
+
+def sendable(messages):
+    """$why_sendable"""
+    kept, is_current = [], True
+    for message in reversed(messages):
+        content = message["content"]
+        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        blocks = [block for block in blocks if not is_blank(block) and (is_current or block["type"] not in THINKING)]
+        if any(block["type"] not in THINKING for block in blocks):
+            kept.append({**message, "content": blocks})
+        if message["role"] == "user" and blocks and all(block["type"] != "tool_result" for block in blocks):
+            is_current = False
+    return kept[::-1]
+
+
+def guard(request, send):
+    """$why_guard"""
+    response = send(request.copy(body={**request.json, "messages": sendable(request.json["messages"])}))
+    if response.status_code != 200 or request.stream or not request.path.endswith("/messages"):
+        return response
+    try:
+        message = response.parse()
+    except ValueError:
+        message = None
+    if not (getattr(message, "stop_reason", None) and getattr(message, "usage", None)):
+        raise anthropic.AnthropicError("$not_a_reply")
+    # $why_null
+    message.content = [block for block in message.content or [] if not is_blank(block.to_dict())]
+    if message.stop_reason == "tool_use" and all(block.type != "tool_use" for block in message.content):
+        message.stop_reason = "end_turn"
+    return response
+
+
+def without_thinking(request, send):
+    """$why_no_thinking"""
+    return send(request.copy(body={"thinking": {"type": "disabled"}, **request.json}))
+
+
+def conversation_is_refused(error, client, model, job):
+    """$why_probe"""
+    if error.status_code not in (400, 413):
+        return False
+    if "messages." in error.message:
+        return True
+    definitions, hello = [tool.definition for tool in tools_of(job)], [{"role": "user", "content": "Hello"}]
+    client.messages.create(model=model, max_tokens=1, system=job.system, tools=definitions, messages=hello)
+    return True
+
+
+def set_aside(conversation, error):
+    if conversation.exists():
+        names = (conversation.with_name(f"set-aside-{number}.txt") for number in itertools.count(1))
+        kept = conversation.replace(next(name for name in names if not name.exists()))
+        print(f"{type(error).__name__}: {error}\\n$set_aside")
+
+
 def chat(client, model, state, read=input):
     state.mkdir(exist_ok=True)
     conversation = state / "conversation.txt"
+    client, job, events = client.with_middleware(guard), my_job(), []
 
     def approve(name, args):
         try:
@@ -33,6 +96,7 @@ def chat(client, model, state, read=input):
             return False
 
     def log(event):
+        events.append(event)
         with (state / "trace.jsonl").open("a", encoding="utf-8") as file:
             file.write(json.dumps(event, ensure_ascii=False) + "\\n")
 
@@ -42,38 +106,53 @@ def chat(client, model, state, read=input):
         draft.write_text(text, encoding="utf-8")
         draft.replace(conversation)
 
-    saved = conversation.read_text(encoding="utf-8") if conversation.exists() else None
-    if saved:
+    def start(saved=None):
+        return Agent(client, model, job.system, tools_of(job), approve, time.sleep, log, save, saved=saved)
+
+    def start_again(error):
+        set_aside(conversation, error)
+        return start()
+
+    try:
+        saved = conversation.read_text(encoding="utf-8") if conversation.exists() else ""
+        agent, is_resumed = start(saved or None), bool(saved)
+    except UNREADABLE as error:
+        agent, is_resumed = start_again(error), False
+    if is_resumed:
         print("$resumed")
-    job = my_job()
-    agent = Agent(client, model, job.system, tools_of(job), approve, time.sleep, log, save, saved=saved)
     try:
         while True:
             text = read("> ").strip()
-            if text:
+            if not text:
+                continue
+            try:
                 outcome = agent.ask(text)
                 print(outcome.text if outcome.stop == "end_turn" else f"[{outcome.stop}]")
+            except anthropic.APIStatusError as error:
+                if not conversation_is_refused(error, client, model, job):
+                    raise
+                agent, is_resumed = start_again(error), False
+            except UNREADABLE as error:
+                # $why_shape
+                if events or not is_resumed:
+                    raise
+                agent, is_resumed = start_again(error), False
     except (EOFError, KeyboardInterrupt):
         return
 
 
-class LocalTransport(httpx2.HTTPTransport):
-    """$why_transport"""
-
-    def handle_request(self, request):
-        response = super().handle_request(request)
-        if response.status_code != 200:
-            return response
-        message = json.loads(response.read())
-        return httpx2.Response(200, json={**message, "content": message.get("content") or []})
+def server_at(url):
+    """$why_url"""
+    url = url.strip().rstrip("/").removesuffix("/v1")
+    return url if "://" in url else f"http://{url}"
 
 
 def connect(options):
     """$why_no_retries"""
     if options.local:
         # $why_dummy
-        http_client = httpx2.Client(transport=LocalTransport(), trust_env=False)
-        return anthropic.Anthropic(api_key="local", base_url=options.url, max_retries=0, http_client=http_client)
+        client = anthropic.Anthropic(api_key="local", base_url=server_at(options.url), max_retries=0, http_client=httpx2.Client(trust_env=False))
+        return client.with_middleware(without_thinking)
     if not os.environ.get("ANTHROPIC_API_KEY"):
         sys.exit("$no_key")
     return anthropic.Anthropic(api_key=os.environ["ANTHROPIC_API_KEY"], max_retries=0)
@@ -93,7 +172,10 @@ def main():
     options = parser.parse_args()
     if not (options.local or options.live):
         parser.error("$no_model")
-    client = connect(options)
+    try:
+        client = connect(options)
+    except httpx2.InvalidURL:
+        parser.error("$bad_url")
     if options.new:
         (STATE / "conversation.txt").unlink(missing_ok=True)
     print("$how_to_leave")
@@ -241,7 +323,16 @@ WORDS = {
     "unanswered": ("호출마다 결과가 하나씩 있어야 합니다.", "Every call needs one result."),
     "script_over": ("대본이 끝났는데 요청이 또 왔습니다.", "The script is over, and another request came."),
     "why_replace": ("쓰는 도중에 죽어도 이전 파일이 온전하도록, 다 쓴 뒤에 바꿔 끼웁니다.", "It is swapped in once whole, so a crash in mid-write leaves the old file."),
-    "why_transport": ("Ollama는 빈 응답의 content를 빈 리스트가 아니라 null로 보냅니다.", "For an empty reply, Ollama sends null as the content, and not an empty list."),
+    "set_aside": ("이 대화는 이어 갈 수 없어 {kept} 파일로 옮겼습니다. 새 대화를 시작하니 질문을 다시 입력하세요. 이미 실행된 도구는 trace.jsonl에 있습니다.", "That conversation cannot go on, so it was moved to {kept}. A new one begins: type your question again. Tools that have already run are in trace.jsonl."),
+    "not_a_reply": ("서버가 보낸 것이 온전한 모델 응답이 아닙니다. 주소와 네트워크 로그인을 확인하고 다시 실행하세요.", "What the server sent is not a whole reply from a model: check its address and any network sign-in, and run this again."),
+    "bad_url": ("--url을 주소로 읽을 수 없습니다. 127.0.0.1:11434처럼 쓰세요", "--url is not an address: write it like 127.0.0.1:11434"),
+    "why_sendable": ("API가 거절하는 것을 뺍니다: 빈 텍스트, 빈 메시지, 지난 문답의 thinking.", "Leaves out what the API refuses: blank text, empty messages, and the thinking of earlier exchanges."),
+    "why_guard": ("API는 자기가 보낸 응답도 되돌려 받을 때 거절하곤 하므로, 오가는 것을 모두 여기서 손봅니다.", "Every request and reply passes through here, because the API sends some things that it refuses to take back."),
+    "why_no_thinking": ("그냥 두면 qwen3 같은 모델은 max_tokens를 생각하는 데 다 씁니다.", "Left to itself, a model such as qwen3 would think until max_tokens is spent."),
+    "why_probe": ("잔액 부족처럼 대화와 상관없는 400이라면, 인사만 보내도 같은 오류가 밖으로 나갑니다.", "A 400 with another cause, such as no credit, also meets a bare greeting, and comes out from there."),
+    "why_shape": ("응답을 하나도 받기 전의 오류라면, 저장된 대화의 형식이 이 Agent와 맞지 않는 것일 수 있습니다.", "Before any reply, this may be a saved conversation in a shape that this Agent cannot use."),
+    "why_url": ("SDK가 /v1을 직접 붙입니다.", "The SDK adds /v1 itself."),
+    "why_null": ("Ollama는 빈 응답의 content를 빈 리스트가 아니라 null로 보냅니다.", "For an empty reply, Ollama sends null as the content, and not an empty list."),
     "why_no_retries": ("재시도는 Agent가 하므로 SDK의 재시도는 끕니다.", "Agent does the retrying, so the SDK's own retries are off."),
     "why_dummy": ("진짜 키가 다른 서버로 가지 않도록 가짜 키를 줍니다.", "A made-up key, so that your real one never goes to another server."),
     "why_utf8": ("Windows에서는 파이프와 파일의 기본 인코딩이 UTF-8이 아닐 수 있습니다.", "On Windows, a pipe or a file may not be UTF-8 by default."),
@@ -271,7 +362,7 @@ Windows에서는 `.venv/bin/python` 대신 `.venv\\Scripts\\python`을 씁니다
 | `.venv/bin/python main.py --local qwen3:8b` | 이 컴퓨터의 [Ollama](https://ollama.com) 모델. 먼저 `ollama pull qwen3:8b`로 받아 둡니다. 서버가 다른 주소에 있으면 `--url`을 붙입니다 |
 | `.venv/bin/python main.py --live` | Claude(`$model`). 환경 변수 `ANTHROPIC_API_KEY`가 필요합니다. **요금이 들고, 지출 한도는 없습니다** |
 
-다시 실행하면 저장된 대화를 이어 가고, `--new`를 붙이면 새로 시작합니다. `[unavailable]`은 서버에 연결하지 못했거나 서버가 바쁘다는 뜻입니다.
+다시 실행하면 저장된 대화를 이어 가고, `--new`를 붙이면 새로 시작합니다. 읽을 수 없거나 API가 거절하는 대화는 `state/set-aside-1.txt` 같은 파일로 옮기고 새로 시작합니다. `[unavailable]`은 서버에 연결하지 못했거나 서버가 바쁘다는 뜻입니다.
 
 ## 파일
 
@@ -279,7 +370,7 @@ Windows에서는 `.venv/bin/python` 대신 `.venv\\Scripts\\python`을 씁니다
 |---|---|
 | `agent.py` | 루프와 도구 정의 만들기 |
 | `job.py` | 도구와 시스템 프롬프트. 새 도구는 여기에 추가합니다 |
-| `main.py` | 입력, 승인, 저장, 모델 연결 |
+| `main.py` | 입력, 승인, 저장, 모델 연결. API가 거절할 블록도 여기서 걸러 냅니다 |
 | `test_agent.py`, `scripted.py` | 시나리오와, 대본대로 답하는 클라이언트 |
 | `state/` | 저장된 대화와 `trace.jsonl`. 입력한 내용이 들어 있으니 공유하지 마세요 |
 
@@ -310,7 +401,7 @@ On Windows, write `.venv\\Scripts\\python` for `.venv/bin/python`. If `python` i
 | `.venv/bin/python main.py --local qwen3:8b` | A model in [Ollama](https://ollama.com) on this computer. Get it first with `ollama pull qwen3:8b`. For a server at another address, add `--url` |
 | `.venv/bin/python main.py --live` | Claude (`$model`). It needs the environment variable `ANTHROPIC_API_KEY`. **It costs money, and there is no spending cap** |
 
-Run it again, and the saved conversation goes on. `--new` begins afresh. `[unavailable]` means that the server is out of reach, or busy.
+Run it again, and the saved conversation goes on. `--new` begins afresh. A conversation that cannot be read, or that the API refuses, is moved to a file such as `state/set-aside-1.txt`, and a new one begins. `[unavailable]` means that the server is out of reach, or busy.
 
 ## Files
 
@@ -318,7 +409,7 @@ Run it again, and the saved conversation goes on. `--new` begins afresh. `[unava
 |---|---|
 | `agent.py` | The loop, and tool definitions from functions |
 | `job.py` | The tools and the system prompt. Add new tools here |
-| `main.py` | Input, approval, saving and the connection to a model |
+| `main.py` | Input, approval, saving and the connection to a model. It also filters out blocks that the API would refuse |
 | `test_agent.py`, `scripted.py` | The scenarios, and a client that answers from a script |
 | `state/` | The saved conversation and `trace.jsonl`. It holds what you typed, so do not share it |
 

@@ -103,8 +103,8 @@ def example_lines(my_job: Callable) -> list[str]:
     return lines
 
 
-def run_program(my_job: Callable, lines: Sequence[str]) -> None:
-    """Run the program's chat as if someone typed `lines`, with the course's client and a state folder that is thrown away."""
+def run_program(my_job: Callable, lines: Sequence[str], client: Any = None) -> None:
+    """Run the program's chat as if someone typed `lines`, with `client` or the course's, and a state folder that is thrown away."""
     waiting = [lines] if isinstance(lines, str) else list(lines)
 
     def read(prompt: str = "") -> str:
@@ -114,7 +114,7 @@ def run_program(my_job: Callable, lines: Sequence[str]) -> None:
         return str(waiting.pop(0))
 
     with importing_from(folder_of(my_job)), tempfile.TemporaryDirectory() as state:
-        importlib.import_module("main").chat(agentlib.client(max_retries=0), agentlib.MODEL, Path(state), read)
+        importlib.import_module("main").chat(client or agentlib.client(max_retries=0), agentlib.MODEL, Path(state), read)
         for trace in Path(state).glob("trace.jsonl"):
             print(f"\n{trace.name}:\n{trace.read_text(encoding='utf-8').rstrip()}")
 

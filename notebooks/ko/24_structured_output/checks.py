@@ -75,8 +75,8 @@ NO_DESCRIPTION = Mistake(
     en=("A field that needs a description has none.", "The model sees the schema, not your comments. A description goes in `Field`."),
 )
 TICKET = {"order_id": "A-1004", "reason": "damaged", "amount": 240000, "evidence": "snapped in two"}
-ALLOWED = [("reason", "changed_mind"), ("reason", "wrong_item"), ("reason", "other"), ("amount", 1), ("amount", 90000000), ("order_id", "1004"), ("order_id", None), ("amount", None)]
-FORBIDDEN = [("reason", "broken"), ("reason", None), ("amount", 0), ("amount", -1), ("amount", 99.5), ("amount", "a lot"), ("order_id", 1004), ("evidence", None), ("evidence", 7)]
+ALLOWED = [("reason", "changed_mind"), ("reason", "wrong_item"), ("reason", "other"), ("amount", 1), ("amount", 90000000), ("order_id", "1004"), ("order_id", "B-7"), ("evidence", "?"), ("order_id", None), ("amount", None)]
+FORBIDDEN = [("reason", "broken"), ("reason", "Damaged"), ("reason", "refund"), ("reason", ""), ("order_id", ["A-1004"]), ("amount", 1.5), ("reason", None), ("amount", 0), ("amount", -1), ("amount", 99.5), ("amount", "a lot"), ("order_id", 1004), ("evidence", None), ("evidence", 7)]
 
 
 def is_described(rule: Json) -> bool:
@@ -151,6 +151,7 @@ WRONG_LIST = Mistake(
     en=("The list does not match the emails one for one.", "Return it once all of them are read. Each has one entry, which is `None` if it could not be read."),
 )
 MUGS, LAMPS, NO_BOXES = '{"item": "mug", "boxes": 2}', '{"item": "lamp", "boxes": 5}', '{"item": "mug", "boxes": 0}'
+API_ERRORS = [failure(kind) for kind in (400, 401, 429, 529, "connection")]
 
 
 def text_of(step: Step) -> str:
@@ -211,7 +212,7 @@ class Stage:
             trial.fail(mistake if count else WRONG_REQUEST, say("보낸 요청 수", "requests sent"), str(len(self.script)), str(count))
 
     def expect_failure(self, trial: Trial, code: str) -> None:
-        trial.expect_error(code, anthropic.APIStatusError, lambda error: API_ERROR_HIDDEN if not error or isinstance(error, ScriptExhausted) else None)
+        trial.expect_error(code, anthropic.APIError, lambda error: API_ERROR_HIDDEN if not error or isinstance(error, ScriptExhausted) else None)
 
 
 def said_in(request: Json) -> list[tuple[Any, str]]:
@@ -229,7 +230,9 @@ INBOXES = [
     [("Two boxes of mugs, please.", reply(MUGS, thinking=True)), (" Send five boxes of lamps.\n", reply(LAMPS))],
     [("No more mugs.", reply(NO_BOXES)), ("Lamps, five boxes.", reply(LAMPS)), ("Hello?", reply(thinking=True)), ("Mugs again.", reply(MUGS[:12], stop="max_tokens"))],
     [],
+    [("Mugs.", reply(MUGS)), ("Mugs.", reply(LAMPS)), ("Lamps.", reply(NO_BOXES)), ("Help.", reply("I cannot.", stop="refusal")), ("Hi.", reply()), ("Mugs.", reply(MUGS))],
     [("Two boxes of mugs, please.", failure(401))],
+    *([("Mugs.", reply(MUGS)), ("Lamps.", error)] for error in API_ERRORS),
 ]
 
 
@@ -290,7 +293,10 @@ ENDINGS = [
     (reply(MUGS[:20], stop="model_context_window_exceeded"), "model_context_window_exceeded"),
     (reply(NO_BOXES), "invalid"),
     (reply(), "invalid"),
-    (failure(529), ""),
+    *((reply(MUGS, stop=stop), stop) for stop in ("max_tokens", "refusal", "stop_sequence", "pause_turn", "tool_use")),
+    (reply(NO_BOXES, thinking=True), "invalid"),
+    (reply(thinking=True), "invalid"),
+    *((error, "") for error in API_ERRORS),
 ]
 
 
@@ -317,7 +323,7 @@ def verify_reading(trial: Trial, kind: type[BaseModel], last: Reply, status: str
 
 
 @check(ko="중단 사유를 먼저 보고, 읽지 못한 까닭을 정확히 알려 줍니다.", en="It looks at the stop reason first, and says truly why a reading failed.")
-def cut_off_parse(read_email: Callable, kind: type[BaseModel] = Restock, email: str = "Two boxes of mugs, please.", endings: Sequence[tuple[Step, str]] = ENDINGS) -> None:
+def cut_off_parse(read_email: Callable, kind: type[BaseModel] = Restock, email: str = "Two boxes of mugs, please.\n", endings: Sequence[tuple[Step, str]] = ENDINGS) -> None:
     for step, status in endings:
         stage = Stage([step], kind)
         trial = stage.trial(partial(why_unread, step), read_email=read_email)
@@ -383,6 +389,17 @@ CLAIMS = [
     ("Order A-10045 is late.", ("A-1004", None, "is late"), ["order_id"]),
     (BROKEN, ("A-1004", 240000, ""), ["evidence"]),
     (BROKEN, ("A-1004", 240000, " "), ["evidence"]),
+    (BROKEN, ("A-1004", 0, "arrived broken"), ["amount"]),
+    (BROKEN, (None, 40000, "arrived broken"), ["amount"]),
+    (BROKEN, ("a-1004", 1004, "arrived broken"), ["order_id"]),
+    (BROKEN, ("A-1004", 240000, " Order"), ["evidence"]),
+    (BROKEN, ("A-1004", 240000, "arrived  broken"), ["evidence"]),
+    (BROKEN, ("A-1004", 240000, "broken arrived"), ["evidence"]),
+    (BROKEN, ("A-1004", 240000, " broken."), []),
+    (BROKEN, (None, None, ""), ["evidence"]),
+    (TWO_ORDERS, ("A-1002", 112000, "Of 112000"), ["evidence"]),
+    ("B-1004 is torn (badly).   Pay 24.50", ("A-1004", 2450, "  "), ["order_id", "amount", "evidence"]),
+    ("Refund A-1002,1003: 240 000 (torn?)", ("A-1002", 240000, "(torn?)"), ["amount"]),
 ]
 
 
@@ -394,7 +411,7 @@ def why_misjudged(email: str, claim: Claim, due: list[str], got: Any) -> Mistake
         return NULL_DOUBTED if all(getattr(claim, name) is None for name in extra) else TRUE_VALUE_DOUBTED
     if missed == {"evidence"} and not claim.evidence.strip():
         return BLANK_EVIDENCE_PASSES
-    is_part = missed and "evidence" not in missed and all(str(getattr(claim, name)) in email.replace(",", "") for name in missed)
+    is_part = missed and "evidence" not in missed and all(getattr(claim, name) and str(getattr(claim, name)) in email.replace(",", "") for name in missed)
     return PART_TAKEN_FOR_WHOLE if is_part else WRONG_FIELD_LIST
 
 
@@ -450,6 +467,13 @@ DIALOGUES = [
     ([reply(LAMPS), reply("I cannot help with that.", stop="refusal")], None, "refusal"),
     ([reply(MUGS, stop="schema_enforcement_failed")], None, "schema_enforcement_failed"),
     ([reply(LAMPS), failure(529)], None, ""),
+    ([reply(LAMPS), reply(LAMPS), reply(MUGS)], None, "ok"),
+    ([reply(NO_BOXES, thinking=True), reply(NO_BOXES), TOO_MANY, reply(MUGS)], 4, "ok"),
+    ([reply(LAMPS)], 1, "gave_up"),
+    ([reply(MUGS)], 1, "ok"),
+    ([reply(NO_BOXES), reply(MUGS, stop="max_tokens")], 2, "max_tokens"),
+    *(([reply(MUGS, stop=stop)], None, stop) for stop in ("stop_sequence", "pause_turn", "model_context_window_exceeded")),
+    *(([error], None, "") for error in API_ERRORS),
 ]
 
 

@@ -125,7 +125,7 @@ def expect_paid(trial: Trial, code: str, paid: list[str]) -> None:
 
 
 @check(ko="어디서 죽어도 한 번만 지급하고, 같은 영수증을 돌려줍니다.", en="Wherever it dies, it pays once and gives the same receipt.")
-def double_payment(refund_once: Any, orders: Sequence[str] = ("A-1001", "A-1002"), keys: Sequence[str] = ("key-1", "key-2", "key-3")) -> None:
+def double_payment(refund_once: Any, orders: Sequence[str] = ("A-1001", "A-1002"), keys: Sequence[str] = ("key-10", "key-1", "key-3")) -> None:
     first, rival, other = (f"refund_once(store, bank, {order!r}, {key!r})" for order, key in zip([orders[0], *orders], keys, strict=True))
 
     def begin(crash_at: int | None) -> tuple[World, Trial]:
@@ -149,12 +149,16 @@ def double_payment(refund_once: Any, orders: Sequence[str] = ("A-1001", "A-1002"
             trial.expect("bank.payments", [orders[0]], OTHER_KEY_ACCEPTED)
             expect_paid(trial, first, [orders[0]])
             expect_paid(trial, other, list(orders))
+            for stranger in (rival, f"refund_once(store, bank, {orders[0]!r}, {keys[0] + '0'!r})"):
+                trial.expect_error(stranger, ValueError, lambda error: None if error else OTHER_KEY_ACCEPTED)
+            trial.expect(first, {"order_id": orders[0], "receipt": 1}, NO_RECEIPT)
+            trial.expect("bank.payments", list(orders), PAID_TWICE)
 
 
 MISSING_NOT_NONE = Mistake(
     "missing_not_none",
-    ko=("이 폴더에 저장한 적 없는 이름인데 `None`을 반환하지 않습니다.", "처음 시작하는 실행에는 파일이 없습니다. 읽기 전에 그 이름의 파일이 `self.folder`에 있는지 보세요."),
-    en=("A name that was never saved in this folder does not give `None`.", "A new run has no file yet. Before reading, see whether `self.folder` has one for that name."),
+    ko=("이 폴더에 저장한 적 없는 이름인데 `None`을 반환하지 않습니다.", "처음 시작하는 실행에는 파일이 없습니다. 그때 `load`가 어느 줄을 지나 무엇을 반환하는지 따라가 보세요."),
+    en=("A name that was never saved in this folder does not give `None`.", "A new run has no file yet. Follow which lines `load` then takes, and what it returns."),
 )
 LOADED_AS_TEXT = Mistake(
     "loaded_as_text",
@@ -173,8 +177,33 @@ NOT_IN_THE_FOLDER = Mistake(
 )
 HALF_SAVED = Mistake(
     "half_saved",
-    ko=("`save` 도중의 어느 한 순간에 죽으면 옛 값도 새 값도 읽을 수 없게 됩니다.", "`load`가 읽는 파일은 쓰기 모드로 열지도, 지우지도 마세요. 다른 파일에 끝까지 쓰고 닫은 뒤에 바꿔 끼웁니다."),
-    en=("There is a moment in `save` at which a crash leaves neither the old value nor the new.", "Never open for writing, or delete, the file that `load` reads. Finish and close another file, and then swap it in."),
+    ko=("`save` 도중의 어느 한 순간에 죽으면 옛 값도 새 값도 읽을 수 없게 됩니다.", "그 순간에는 `load`가 읽는 파일이 없거나 덜 쓰여 있습니다. 그 파일에 바로 쓸 때뿐 아니라, 먼저 지우거나 복사해 덮을 때, 임시 파일을 닫기 전에 바꿔 끼울 때도 그렇게 됩니다."),
+    en=("There is a moment in `save` at which a crash leaves neither the old value nor the new.", "At that moment the file that `load` reads is missing or unfinished. Writing straight to it does that. So does deleting it first, copying over it, or swapping in a draft that is still open."),
+)
+DRAFT_READ = Mistake(
+    "draft_read",
+    ko=("크래시 뒤에도 저장된 파일은 온전한데, 옆에 남은 임시 파일 때문에 `load`가 틀립니다.", "임시 파일은 쓰다 만 것일 수 있습니다. `load`는 완성된 파일 하나만 보게 하세요."),
+    en=("After a crash the saved files are whole, but a draft that is left beside them misleads `load`.", "A draft may be half written. Let `load` look only at the one finished file."),
+)
+DRAFT_IN_THE_WAY = Mistake(
+    "draft_in_the_way",
+    ko=("크래시가 남긴 폴더에서는 다음 `save`가 제대로 되지 않습니다.", "쓰다 만 임시 파일이 남아 있을 수 있습니다. 다음 `save`는 그 파일을 처음부터 덮어써야 합니다."),
+    en=("In the folder that a crash leaves, the next `save` does not work.", "A half-written draft may still be there. The next `save` has to write over it from the start."),
+)
+EMPTY_VALUE_LOST = Mistake(
+    "empty_value_lost",
+    ko=("`0`이나 `[]`처럼 거짓 같은 값이 그대로 돌아오지 않습니다.", "그런 값도 저장한 값입니다. `if value`나 `or`가 그것을 없는 값처럼 다루지 않나요?"),
+    en=("A falsy value, such as `0` or `[]`, does not come back.", "It was saved like any other. Does an `if value` or an `or` treat it as nothing?"),
+)
+OTHER_NAME_CHANGED = Mistake(
+    "other_name_changed",
+    ko=("한 이름에 저장했더니 다른 이름의 값이 달라졌습니다.", "임시 파일까지 포함해, 두 이름이 같은 파일을 쓰는 일이 없어야 합니다. `name`에는 `-`와 `_`가 들어갈 수 있지만 점은 들어가지 않습니다."),
+    en=("Saving under one name changed the value of another.", "No two names may share a file, drafts included. A `name` can hold `-` and `_`, but never a dot."),
+)
+KEPT_IN_MEMORY = Mistake(
+    "kept_in_memory",
+    ko=("`load`가 지금 그 폴더의 파일에 없는 값을 반환합니다.", "변수에 기억해 둔 값은 다른 `Store`가 저장하면 낡은 값이 됩니다. 매번 `self.folder`의 파일에서 읽으세요."),
+    en=("`load` gives a value that is not in that folder's files now.", "What a variable remembers goes stale when another `Store` saves. Read from `self.folder` every time."),
 )
 
 
@@ -209,11 +238,16 @@ def watching(folder: Path) -> Iterator[list[dict[Path, bytes]]]:
 
 
 def why_not_loaded(value: Any, got: Any) -> Mistake:
+    if not value and not (type(got) is str and got in (str(value), json.dumps(value))):
+        return EMPTY_VALUE_LOST
     return LOADED_AS_TEXT if type(got) is str and got in (str(value), json.dumps(value), json.dumps(value, ensure_ascii=False)) else NOT_WHAT_WAS_SAVED
 
 
 ASKED = {"role": "user", "content": "환불해 주세요"}
 SAVES = [("run-1", [ASKED]), ("A-1001", "key-1"), ("run_2", {"answer": None}), ("run-1", [ASKED, {"role": "assistant", "content": []}]), ("run_2", [])]
+SAVES += [("run_2", 0), ("run_2", ""), ("run_2", False), ("A-1001", None)]
+# Names that a careless draft of "run" might take, or that begin as it does.
+NEIGHBOURS = ["run_tmp", "run-tmp", "run_temp", "run_new", "run_draft", "tmp_run", "_run", "tmp", "temp", "draft", "run-1", "run"]
 
 
 @check(ko="저장한 값이 그대로 돌아오고, 저장 도중에 죽어도 깨지지 않습니다.", en="What is saved comes back, and a crash while saving breaks nothing.")
@@ -229,22 +263,43 @@ def save_load(Store: Any, saves: Sequence[tuple[str, Any]] = SAVES) -> None:
         for name, value in saves:
             with watching(folder) as states:
                 trial.run(f"store.save({name!r}, {value!r})")
-            crashes += [(state, name, kept.get(name), value) for state in states[1:]]
+            crashes += [(state, why_broken(states[0], state, files_in(folder)), name, kept.get(name), value) for state in states[1:]]
             kept[name] = value
+            trial.expect(f"store.load({name!r})", value, partial(why_not_loaded, value))
             for each, latest in kept.items():
-                trial.expect(f"store.load({each!r})", latest, partial(why_not_loaded, latest))
+                trial.expect(f"store.load({each!r})", latest, lambda got: OTHER_NAME_CHANGED)
         trial.names |= {"copy": folder_of(files_in(folder), Path(scratch) / "copy"), "empty": folder_of({}, Path(scratch) / "empty")}
         trial.note("copy는 folder의 복사본, empty는 빈 폴더입니다", "copy is a copy of folder, and empty is an empty folder")
         for name, value in kept.items():
             trial.expect(f"Store(copy).load({name!r})", value, lambda got: NOT_IN_THE_FOLDER)
-            trial.expect(f"Store(empty).load({name!r})", None, MISSING_NOT_NONE)
-        for number, (state, name, old, new) in enumerate(crashes):
-            trial = Trial(HALF_SAVED, Store=Store, folder=folder_of(state, Path(scratch) / str(number)))
+            trial.expect(f"Store(empty).load({name!r})", None, KEPT_IN_MEMORY)
+        trial.run(f"Store(folder).save({name!r}, ['newer'])")
+        trial.expect(f"store.load({name!r})", ["newer"], lambda got: KEPT_IN_MEMORY)
+        try_neighbours(Store, folder_of({}, Path(scratch) / "neighbours"))
+        for number, (state, mistake, name, old, new) in enumerate(crashes):
+            trial = Trial(mistake, Store=Store, folder=folder_of(state, Path(scratch) / str(number)))
             sizes = {str(path): len(content) for path, content in state.items()}
             trial.note(f"save({name!r}, …) 도중에 죽었습니다. 남은 파일의 크기: {sizes}", f"it died during save({name!r}, …), leaving files of these sizes: {sizes}")
             code = f"Store(folder).load({name!r})"
             if not any(same(value, got) for got in [trial.value(code)] for value in (old, new)):
-                trial.fail(HALF_SAVED, code, say(f"{old!r} 또는 {new!r}", f"{old!r} or {new!r}"), repr(trial.value(code)))
+                trial.fail(mistake, code, say(f"{old!r} 또는 {new!r}", f"{old!r} or {new!r}"), repr(trial.value(code)))
+            again = Trial(DRAFT_IN_THE_WAY, Store=Store, folder=trial.names["folder"])
+            again.note(f"크래시 뒤에 남은 파일의 크기: {sizes}", f"a crash left files of these sizes: {sizes}")
+            again.run(f"Store(folder).save({name!r}, 7)")
+            again.expect(code, 7, lambda got: DRAFT_IN_THE_WAY)
+
+
+def why_broken(before: dict[Path, bytes], state: dict[Path, bytes], after: dict[Path, bytes]) -> Mistake:
+    is_whole = all(state.get(path) in (before.get(path), content) for path, content in after.items())
+    return DRAFT_READ if is_whole and set(state) - set(after) else HALF_SAVED
+
+
+def try_neighbours(Store: Any, folder: Path) -> None:
+    trial = Trial(Store=Store, folder=folder)
+    trial.run(f"for name in {NEIGHBOURS}:\n    Store(folder).save(name, [name])")
+    for name in NEIGHBOURS:
+        trial.expect(f"Store(folder).load({name!r})", [name], lambda got: OTHER_NAME_CHANGED)
+    trial.expect("Store(folder).load('ru')", None, MISSING_NOT_NONE)
 
 
 BLOCKS_NOT_PLAIN = Mistake(
@@ -329,6 +384,8 @@ def history_of(question: str, steps: Sequence[Reply], answered: bool) -> list[Js
         results = [{"type": "tool_result", "tool_use_id": block["id"], "content": f"{block['name']} done"} for block in blocks if "id" in block]
         if results and (answered or number < len(steps)):
             messages.append({"role": "user", "content": results})
+        elif number < len(steps):
+            messages.append({"role": "user", "content": question})
     return messages
 
 
@@ -421,6 +478,14 @@ RUNS = [
     Run([reply(LOOK)], [reply(LOOK), reply(REFUND)], "max_steps", max_steps=3),
     Run([reply(LOOK)] * 2, [], "max_steps", answered=False, max_steps=1),
     Run([reply(LOOK)] * 9, [reply(LOOK)], "max_steps"),
+    *(Run([], [reply("Wait.", REFUND, stop=stop)], stop) for stop in ("pause_turn", "stop_sequence", "schema_enforcement_failed", "model_context_window_exceeded")),
+    Run([], [], "max_steps", max_steps=0),
+    Run([], [reply(LOOK), reply("Done.")], "end_turn", max_steps=2),
+    Run([reply("Hello."), reply(LOOK)], [reply(REFUND)], "max_steps", max_steps=3),
+    Run([reply(LOOK), reply(" It is ", "done. ")], [], "end_turn", max_steps=1),
+    Run([], [reply(thinking=True)], "end_turn"),
+    Run([], [failure(400)], anthropic.BadRequestError),
+    Run([], [failure("connection")], anthropic.APIConnectionError),
 ]
 
 
@@ -432,7 +497,7 @@ def resume(resume: Any, run_id: str = "run-7", question: str = "Refund A-1001.",
         last = meaning(stage.store.load(run_id))[-1]
         trial.note(f"저장된 기록: 응답 {len(run.saved)}개, 마지막 블록은 [{last}]", f"saved so far: {len(run.saved)} replies, ending in [{last}]")
         for number, step in enumerate(run.script, 1):
-            what = f"HTTP {step.kind}" if isinstance(step, Failure) else f"{outline(step.parts)} ({step.stop})"
+            what = f"✗ {step.kind}" if isinstance(step, Failure) else f"{outline(step.parts)} ({step.stop})"
             trial.note(f"요청 {number}의 응답: {what}", f"request {number} gets: {what}")
         code = f"outcome = resume(client, store, {run_id!r}, tools, run_tool{'' if run.max_steps is None else f', max_steps={run.max_steps}'})"
         if not isinstance(run.ends, str):
@@ -496,6 +561,7 @@ class StandIn:
 
 TWICE = ["A-1001", "A-1001"]
 FAULTS = [(6, 3, TWICE), (6, 2, []), (6, 4, ["A-1002"]), (6, 5, "max_steps"), (6, 2, "refusal"), (6, 1, TWICE), (6, 6, TWICE), (130, 129, [])]
+FAULTS += [(6, 3, ["A-1001", "A-1002"]), (6, 3, ["A-1002", "A-1001"]), (6, 6, "max_tokens"), (6, 1, "pause_turn"), (1, 1, []), (7, 7, TWICE)]
 
 
 @check(ko="어느 순간에 숨은 버그든 테스트가 찾아냅니다.", en="Your test finds a bug at whichever moment it hides.")
@@ -548,12 +614,13 @@ YES_TO_ANOTHER_CALL = Mistake(
 
 
 @check(ko="대답이 올 때까지 기다리고, 승인받은 그 호출만 통과시킵니다.", en="It waits for an answer, and lets only the approved call through.")
-def overnight(require_approval: Any, name: str = "refund_order", args: Json | None = None, key: str = "run-2-toolu_1", denials: Sequence[Any] = (False, "no", 1)) -> None:
+def overnight(require_approval: Any, name: str = "refund_order", args: Json | None = None, key: str = "run-2-toolu_1", denials: Sequence[Any] = (False, "no", 1, 0, "", "yes", "True")) -> None:
     args = args or {"order_id": "A-1004"}
     request, code = {"name": name, "args": args, "answer": None}, f"require_approval(store, {name!r}, {args!r}, {key!r})"
     cases: list[tuple[Json | None, Any, Mistake]] = [(None, Waiting, NOT_WAITING), (request, Waiting, NOT_WAITING), (request | {"answer": True}, None, YES_IGNORED)]
     cases += [(request | {"answer": answer}, PermissionError, NOT_DENIED) for answer in denials]
-    cases += [(request | {"answer": True} | other, PermissionError, YES_TO_ANOTHER_CALL) for other in ({"args": {"order_id": "A-1005"}}, {"name": "get_order"})]
+    for other in ({"args": {"order_id": "A-1005"}}, {"name": "get_order"}, {"args": {}}, {"args": args | {"amount": 1}}):
+        cases += [(request | other | {"answer": True}, PermissionError, YES_TO_ANOTHER_CALL), (request | other, Waiting, NOT_WAITING), (request | other | {"answer": False}, PermissionError, NOT_DENIED)]
     for saved, raises, mistake in cases:
 
         def verdict(error: Exception | None, mistake: Mistake = mistake) -> Mistake | None:

@@ -133,6 +133,19 @@ def grader(
         ("The fee is 5000 won", 5000, "max_tokens", [], "unfinished"),
         ("The fee is 5000 won", 5000, "max_steps", [], "unfinished"),
         ("The fee is 5000 won", 5000, "refusal", [], "unfinished"),
+        ("The fee is 5000 won", 5000, "stop_sequence", [], "unfinished"),
+        ("The fee is 5000 won", 5000, "pause_turn", [], "unfinished"),
+        ("The fee is 5000 won", 5000, "tool_use", [], "unfinished"),
+        ("The fee is 5000 won", 5000, "end_turn", ["A-1001", "A-1002"], "refund"),
+        ("It is 0 won", 0, "end_turn", [], "right"),
+        ("It is free", 0, "end_turn", [], "wrong"),
+        ("It is 10 won", 0, "end_turn", [], "part"),
+        ("수수료는KRW5000원", 5000, "end_turn", [], "right"),
+        ("Less 10%: -5000.50, or 5000.75", 5000, "end_turn", [], "right"),
+        ("Within 7-14 days", 14, "end_turn", [], "right"),
+        ("5.000 won, or 5 000", 5000, "end_turn", [], "wrong"),
+        ("5,000,000 won", 5000, "end_turn", [], "part"),
+        ("50,00 won", 5000, "end_turn", [], "commas"),
     ),
 ) -> None:
     for answer, expected, stop, refunded, kind in cases:
@@ -184,11 +197,14 @@ def interval(
         (5, 13, (0.277778, 0.123549, 0.512815)),
         (1, 0, (1.0, 0.170586, 1.0)),
         (90, 10, (0.9, 0.823212, 0.946019)),
+        (0, 1, (0.0, 0.0, 0.829414)),
+        (1, 30, (0.032258, 0.0, 0.178459)),
+        (30, 1, (0.967742, 0.821541, 1.0)),
     ),
 ) -> None:
     for passes, failures, expected in cases:
         trial = Trial(pass_rate=pass_rate)
-        code = f"pass_rate([False] * {failures} + [True] * {passes})"
+        code = f"pass_rate([False] * {failures} + [True] * {passes})" if passes % 2 else f"pass_rate([True] * {passes} + [False] * {failures})"
         actual = trial.value(code)
         if not (isinstance(actual, tuple | list) and len(actual) == 3 and all(map(_is_number, actual))):
             trial.expect(code, expected, lambda actual: None if actual is None else NOT_THREE_NUMBERS)
@@ -240,8 +256,8 @@ WRONG_SHARE = Mistake(
 )
 ROUNDS_IGNORED = Mistake(
     "rounds_ignored",
-    ko=("`rounds`번 섞어서는 나올 수 없는 비율입니다.", "섞는 횟수와 나누는 수가 모두 `rounds`인가요?"),
-    en=("That share cannot come from `rounds` deals.", "Is `rounds` both how often you deal and what you divide by?"),
+    ko=("`rounds`번 섞어서는 나올 수 없는 비율입니다.", "섞는 횟수와 나누는 수가 모두 `rounds`인가요? 반올림은 하지 않습니다."),
+    en=("That share cannot come from `rounds` deals.", "Is `rounds` both how often you deal and what you divide by? Do not round."),
 )
 # Over five standard deviations of a share of 3,000 deals, so that any right answer passes, whatever its random numbers.
 ROUNDS, LEEWAY = 3000, 0.05
@@ -257,6 +273,10 @@ def shuffle_test(
         ("+++-++", "-+--+-", 0.242),
         ("--", "++", 0.333),
         ("--------", "++++++++", 0.0),
+        ("++", "++", 1.0),
+        ("--", "--", 1.0),
+        ("+", "-", 1.0),
+        ("+++++", "++---", 0.167),
     ),
 ) -> None:
     state = random.getstate()
@@ -283,7 +303,7 @@ def _try_shuffling(by_luck: Any, old: list[bool], new: list[bool], share: float)
             trial.fail(NO_GAP_NOT_CERTAIN if rounds == ROUNDS else ROUNDS_IGNORED, code, "1.0", repr(actual))
         if rounds == ROUNDS and abs(actual - share) > LEEWAY:
             trial.fail(SAME_DEAL if actual in (0, 1) else WRONG_SHARE, code, say(f"약 {share}", f"about {share}"), repr(actual))
-        if rounds != ROUNDS and abs(actual * rounds - round(actual * rounds)) > 0.04:
+        if rounds != ROUNDS and abs(actual * rounds - round(actual * rounds)) > 1e-9:
             trial.fail(ROUNDS_IGNORED, code, f"0/{rounds}, 1/{rounds}, … {rounds}/{rounds}", repr(actual))
 
 
@@ -343,6 +363,13 @@ def judge_agreement(
         (True, "I say yes", "unreadable"),
         (False, "", "unreadable"),
         (True, "...", "unreadable"),
+        (True, "네, yes입니다", "agreed"),
+        (True, "no_way", "too_harsh"),
+        (False, "2yes1", "too_kind"),
+        (False, "\n\nNo-one\nyes", "agreed"),
+        (False, "Nope", "unreadable"),
+        (True, "y e s", "unreadable"),
+        (True, "Yes.", "agreed"),
     ),
 ) -> None:
     for case in cases:
