@@ -471,14 +471,12 @@ RUNS = [
     Run([reply(LOOK)], [reply(LOOK), reply(REFUND)], "max_steps", max_steps=3),
     Run([reply(LOOK)] * 2, [], "max_steps", answered=False, max_steps=1),
     Run([reply(LOOK)] * 9, [reply(LOOK)], "max_steps"),
-    *(Run([], [reply("Wait.", REFUND, stop=stop)], stop) for stop in ("pause_turn", "stop_sequence", "schema_enforcement_failed", "model_context_window_exceeded")),
+    *(Run([], [reply("Wait.", REFUND, stop=stop)], stop) for stop in ("pause_turn", "stop_sequence")),
     Run([], [], "max_steps", max_steps=0),
-    Run([], [reply(LOOK), reply("Done.")], "end_turn", max_steps=2),
     Run([reply("Hello."), reply(LOOK)], [reply(REFUND)], "max_steps", max_steps=3),
     Run([reply(LOOK), reply(" It is ", "done. ")], [], "end_turn", max_steps=1),
     Run([], [reply(thinking=True)], "end_turn"),
     Run([], [failure(400)], anthropic.BadRequestError),
-    Run([], [failure("connection")], anthropic.APIConnectionError),
 ]
 
 

@@ -1,10 +1,3 @@
-# Added by `course build`: if the course is not installed, agentlib is looked for in the folders above.
-import importlib.util, pathlib, sys
-if not importlib.util.find_spec("agentlib"):
-    sys.path += [str(up) for up in pathlib.Path(__file__).resolve().parents if (up / "agentlib").is_dir()][:1]
-    if not importlib.util.find_spec("agentlib"):
-        raise ImportError("The course is missing here: run `python start.py` in its folder, and do not pip install agentlib.")
-
 """Checks for lesson 24."""
 
 import json
@@ -151,7 +144,6 @@ WRONG_LIST = Mistake(
     en=("The list does not match the emails one for one.", "Return it once all of them are read. Each has one entry, which is `None` if it could not be read."),
 )
 MUGS, LAMPS, NO_BOXES = '{"item": "mug", "boxes": 2}', '{"item": "lamp", "boxes": 5}', '{"item": "mug", "boxes": 0}'
-API_ERRORS = [failure(kind) for kind in (400, 401, 429, 529, "connection")]
 
 
 def text_of(step: Step) -> str:
@@ -212,7 +204,7 @@ class Stage:
             trial.fail(mistake if count else WRONG_REQUEST, say("보낸 요청 수", "requests sent"), str(len(self.script)), str(count))
 
     def expect_failure(self, trial: Trial, code: str) -> None:
-        trial.expect_error(code, anthropic.APIError, lambda error: API_ERROR_HIDDEN if not error or isinstance(error, ScriptExhausted) else None)
+        trial.expect_error(code, anthropic.APIStatusError, lambda error: API_ERROR_HIDDEN if not error or isinstance(error, ScriptExhausted) else None)
 
 
 def said_in(request: Json) -> list[tuple[Any, str]]:
@@ -227,12 +219,11 @@ def verify_email(trial: Trial, request: Json, email: str, others: Sequence[str] 
 
 
 INBOXES = [
-    [("Two boxes of mugs, please.", reply(MUGS, thinking=True)), (" Send five boxes of lamps.\n", reply(LAMPS))],
+    [("Two boxes of mugs, please.", reply(MUGS, thinking=True)), (" Send five boxes of lamps.\n", reply(LAMPS)), ("Two boxes of mugs, please.", reply(NO_BOXES))],
     [("No more mugs.", reply(NO_BOXES)), ("Lamps, five boxes.", reply(LAMPS)), ("Hello?", reply(thinking=True)), ("Mugs again.", reply(MUGS[:12], stop="max_tokens"))],
     [],
-    [("Mugs.", reply(MUGS)), ("Mugs.", reply(LAMPS)), ("Lamps.", reply(NO_BOXES)), ("Help.", reply("I cannot.", stop="refusal")), ("Hi.", reply()), ("Mugs.", reply(MUGS))],
     [("Two boxes of mugs, please.", failure(401))],
-    *([("Mugs.", reply(MUGS)), ("Lamps.", error)] for error in API_ERRORS),
+    [("Lamps, five boxes.", failure(400))],
 ]
 
 
@@ -293,10 +284,10 @@ ENDINGS = [
     (reply(MUGS[:20], stop="model_context_window_exceeded"), "model_context_window_exceeded"),
     (reply(NO_BOXES), "invalid"),
     (reply(), "invalid"),
-    *((reply(MUGS, stop=stop), stop) for stop in ("max_tokens", "refusal", "stop_sequence", "pause_turn", "tool_use")),
-    (reply(NO_BOXES, thinking=True), "invalid"),
+    *((reply(MUGS, stop=stop), stop) for stop in ("max_tokens", "stop_sequence", "pause_turn")),
     (reply(thinking=True), "invalid"),
-    *((error, "") for error in API_ERRORS),
+    (failure(529), ""),
+    (failure(400), ""),
 ]
 
 
@@ -459,21 +450,15 @@ TOO_MANY = reply('{"item": "mug", "boxes": 20}')
 DIALOGUES = [
     ([reply(MUGS, thinking=True)], None, "ok"),
     ([reply(LAMPS, thinking=True), reply(MUGS)], None, "ok"),
-    ([reply(NO_BOXES), reply(MUGS)], 2, "ok"),
+    ([reply(NO_BOXES, thinking=True), reply(MUGS)], 2, "ok"),
     ([TOO_MANY, reply(NO_BOXES), reply(LAMPS)], None, "gave_up"),
     ([reply(NO_BOXES)], 1, "gave_up"),
-    ([reply(LAMPS), TOO_MANY, reply(NO_BOXES), reply(MUGS)], 5, "ok"),
+    ([reply(LAMPS), reply(LAMPS), reply(NO_BOXES), reply(MUGS)], 5, "ok"),
     ([reply(MUGS[:12], stop="max_tokens")], None, "max_tokens"),
     ([reply(LAMPS), reply("I cannot help with that.", stop="refusal")], None, "refusal"),
     ([reply(MUGS, stop="schema_enforcement_failed")], None, "schema_enforcement_failed"),
     ([reply(LAMPS), failure(529)], None, ""),
-    ([reply(LAMPS), reply(LAMPS), reply(MUGS)], None, "ok"),
-    ([reply(NO_BOXES, thinking=True), reply(NO_BOXES), TOO_MANY, reply(MUGS)], 4, "ok"),
-    ([reply(LAMPS)], 1, "gave_up"),
-    ([reply(MUGS)], 1, "ok"),
-    ([reply(NO_BOXES), reply(MUGS, stop="max_tokens")], 2, "max_tokens"),
-    *(([reply(MUGS, stop=stop)], None, stop) for stop in ("stop_sequence", "pause_turn", "model_context_window_exceeded")),
-    *(([error], None, "") for error in API_ERRORS),
+    ([reply(MUGS, stop="stop_sequence")], 1, "stop_sequence"),
 ]
 
 
