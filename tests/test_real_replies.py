@@ -12,7 +12,6 @@ from types import ModuleType, SimpleNamespace
 import anthropic
 import httpx2
 import pytest
-from model_server import model_server
 from support import SOLUTIONS
 
 import agentlib
@@ -144,13 +143,11 @@ def program(request, tmp_path_factory):
 
 
 @pytest.fixture
-def server(monkeypatch):
-    with model_server() as server:
-        server.pages["/props"] = httpx2.Response(200, json={"chat_template": ""})
-        monkeypatch.delenv("AGENTLIB_OFFLINE", raising=False)
-        monkeypatch.setenv("AGENTLIB_LOCAL_URL", server.address)
-        monkeypatch.setenv("AGENTLIB_LOCAL", "")  # The program sets it.
-        yield server
+def server(server, monkeypatch):
+    """It answers as llama.cpp does."""
+    server.pages["/props"] = httpx2.Response(200, json={"chat_template": ""})
+    monkeypatch.setenv("AGENTLIB_LOCAL", "")  # The program sets it.
+    return server
 
 
 def chat_locally(program, monkeypatch, questions):
