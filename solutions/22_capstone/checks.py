@@ -18,7 +18,7 @@ from story import FirstDesk, Outcome, draw_desk, library, planted_search, scenar
 
 import agentlib
 from agentlib import call, failure, reply, sample, say, shop
-from agentlib.blocks import text_in
+from agentlib.blocks import blocks_of, text_in
 from agentlib.checking import NO_RETURN, CheckFailed, Mistake, Trial, blocks_in, check
 from agentlib.offline.errors import ScriptExhausted, broken_rule
 from agentlib.offline.script import Call, Failure, Reply
@@ -109,7 +109,7 @@ CUT_BADLY = Mistake(
 QUESTION_DROPPED = Mistake(
     "question_dropped",
     ko=("지금 답하고 있는 질문이 요청에서 빠졌습니다.", "줄여도 되는 것은 이미 끝난 대화뿐입니다. 루프 안이 아니라 루프 앞에서 줄이세요."),
-    en=("The question being answered is missing from a request.", "Only finished turns may go. Make room before the loop, not inside it."),
+    en=("The question being answered, or a call or result of its own, is missing from a request.", "Only finished turns may go. Make room before the loop, not inside it."),
 )
 TOO_MUCH_FORGOTTEN = Mistake(
     "too_much_forgotten",
@@ -346,7 +346,7 @@ def why_refused(error):
 
 
 @check(ko="긴 대화에서도 창을 넘지 않고, 최근 대화는 기억합니다.", en="A long conversation stays inside the window, and recent turns are remembered.")
-def long_chat(Desk, runs=((8, "policy " * 120, 1000, 1900, 1), (2, "policy " * 120, 100, 2200, 0), (2, "policy " * 120, 0, 900, 0), (5, "policy", 20_000, 30_000, 4))):
+def long_chat(Desk, runs=((8, "policy " * 120, 1000, 1900, 1), (2, "policy " * 120, 100, 2200, 0), (2, "policy " * 120, 0, 2200, 0), (5, "policy", 20_000, 30_000, 4))):
     """A run is (questions, what the search returns, budget, window, how many past turns fit with ease)."""
     for count, output, budget, window, fitting in runs:
         script = [step for number in range(count) for step in (reply(call("search_docs", query=str(number)), thinking=True), reply(f"Answer {number}", thinking=True))]
@@ -362,6 +362,8 @@ def long_chat(Desk, runs=((8, "policy " * 120, 1000, 1900, 1), (2, "policy " * 1
                 subject = say("요청에 담긴 마지막 텍스트들", "the last texts of a request")
                 rig.compare(QUESTION_DROPPED, subject, [f"Question {number}"], texts[-1:])
                 rig.compare(TOO_MUCH_FORGOTTEN, subject, wanted, texts[:-1][-len(wanted) :] if wanted else [])
+            ending = blocks_of(requests[-1]["messages"][-1]["content"])
+            rig.compare(QUESTION_DROPPED, say("도구 실행 뒤의 요청이 그 결과를 담고 있는가", "the request after the call carries its result"), True, any(block["type"] == "tool_result" for block in ending))
 
 
 DESK_REUSED = Mistake(
