@@ -108,7 +108,7 @@ CUT_BADLY = Mistake(
 )
 QUESTION_DROPPED = Mistake(
     "question_dropped",
-    ko=("지금 답하고 있는 질문이 요청에서 빠졌습니다.", "줄여도 되는 것은 이미 끝난 대화뿐입니다. 루프 안이 아니라 루프 앞에서 줄이세요."),
+    ko=("지금 답하고 있는 질문이나 그 호출, 결과가 요청에서 빠졌습니다.", "줄여도 되는 것은 이미 끝난 대화뿐입니다. 루프 안이 아니라 루프 앞에서 줄이세요."),
     en=("The question being answered, or a call or result of its own, is missing from a request.", "Only finished turns may go. Make room before the loop, not inside it."),
 )
 TOO_MUCH_FORGOTTEN = Mistake(

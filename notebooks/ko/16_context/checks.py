@@ -36,13 +36,17 @@ def history_of(outline):
         if word == "yes":
             messages.append({"role": "user", "content": "Yes."})
             continue
-        role = "user" if {"user", "result"} & set(word.split("+")) else "assistant"
+        if word == "blank":
+            messages.append({"role": "assistant", "content": ""})
+            continue
+        role = "user" if {"user", "result", "image"} & set(word.split("+")) else "assistant"
         blocks = {
             "user": {"type": "text", "text": f"question {number} about a tool_result"},
             "assistant": {"type": "text", "text": f"thinking aloud {number}"},
             "call": {"type": "tool_use", "id": f"toolu_{number}", "name": "get_order", "input": {}},
             "result": {"type": "tool_result", "tool_use_id": f"toolu_{number - 1}", "content": f"주문 {number}"},
             "thinking": {"type": "thinking", "thinking": "", "signature": f"signature {number}"},
+            "image": {"type": "image", "source": {"type": "url", "url": "https://example.com/parcel.png"}},
             "redacted": {"type": "redacted_thinking", "data": f"data {number}"},
         }
         content = blocks[word]["text"] if word in ("user", "assistant") else [blocks[kind] for kind in word.split("+") if kind]
@@ -56,7 +60,7 @@ def outline_of(messages):
         return repr(messages)[:120]
     words = {"tool_use": "call", "tool_result": "result", "redacted_thinking": "redacted"}
     kinds = [[words.get(block.get("type"), block.get("type")) for block in blocks_of(message.get("content"))] for message in messages]
-    named = ["+".join(str(message.get("role") if kind == "text" else kind) for kind in row) or "[]" for message, row in zip(messages, kinds, strict=True)]
+    named = ["+".join(str(message.get("role") if kind == "text" else kind) for kind in row) or ('""' if message.get("content") == "" else "[]") for message, row in zip(messages, kinds, strict=True)]
     return f"[{', '.join(named)}]"
 
 
@@ -124,6 +128,10 @@ ESTIMATES = [
     ([{"role": "user", "content": "₩₩₩₩ → €€€€"}], 18),
     ([{"role": "user", "content": [{"type": "tool_result", "tool_use_id": "toolu_1", "content": "A-1001 50000"}]}], 28),
     ([{"role": "user", "content": '"a" "b" "c" "d"'}], 14),
+    ([{"role": "user", "content": "éèêë ñ ß 😀😀"}], 17),
+    ([{"role": "user", "content": "a\nb\nc\nd\n    "}], 13),
+    ([{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "네?"}, {"role": "user", "content": "Hi"}, {"role": "user", "content": "Hi"}], 37),
+    ([], 1),
 ]
 
 
@@ -229,6 +237,15 @@ TAILS = [
     ("user call user+result+user", 1, 2),
     ("user assistant user+ assistant+", 2, 2),
     ("", 2, 0),
+    (JOB, 7, 7),
+    (JOB, 8, 7),
+    ("user call+call+call result result result", 1, 4),
+    ("user thinking+call result+user", 1, 2),
+    ("user call image+result", 1, 2),
+    ("call+call result result", 1, 3),
+    ("user assistant image assistant", 2, 2),
+    ("yes call result yes assistant yes", 1, 1),
+    ("user assistant + user", 2, 2),
 ]
 
 
@@ -276,11 +293,26 @@ NOTHING_OLD = Mistake(
     ko=("요약할 것이 없는데 기록을 바꾸거나 요약을 요청합니다.", "요약도 돈이 드는 요청입니다. 목표와 최근 메시지 사이가 비었는지 먼저 보세요."),
     en=("There is nothing old, yet you alter the history or ask for a summary.", "A summary is a request, and costs money. See first whether anything lies between the goal and the recent messages."),
 )
-COMPACTIONS = [(JOB, 2, 2), (JOB, 3, 4), (JOB, 6, 6), ("user call result", 4, 3), (JOB, 0, 0), ("user+ assistant call result", 2, 2), ("user assistant yes call result yes", 1, 1)]
+COMPACTIONS = [
+    (JOB, 2, 2),
+    (JOB, 3, 4),
+    (JOB, 6, 6),
+    ("user call result", 4, 3),
+    (JOB, 0, 0),
+    ("user+ assistant call result", 2, 2),
+    ("user assistant yes call result yes", 1, 1),
+    (JOB, 5, 6),
+    (JOB, 7, 7),
+    ("yes", 0, 0),
+    ("yes", 1, 1),
+    ("user assistant", 0, 0),
+    ("yes assistant yes yes assistant", 1, 1),
+    ("user thinking+call result thinking+call result", 2, 2),
+]
 
 
 @check(ko="목표와 요약과 최근 메시지가 남습니다.", en="The goal, a summary and the recent messages remain.")
-def compact(compact, cases=COMPACTIONS, summary="A-1001 50000 delivered"):
+def compact(compact, cases=COMPACTIONS, summary="A-1001: 'delivered'\n50,000원"):
     for outline, keep, length in cases:
         summarised = []
 
@@ -336,6 +368,10 @@ THOUGHTS = [
     ("user thinking user", [None, [], None]),
     ("user assistant+thinking+thinking+call result redacted+thinking", [None, [0, 3], None, []]),
     ("user assistant user+", [None, None, None]),
+    ("image+user thinking+assistant image", [None, [1], None]),
+    ("user blank yes yes", [None, None, None, None]),
+    ("redacted thinking user assistant+thinking+assistant", [[], [], None, [0, 2]]),
+    ("", []),
 ]
 
 
