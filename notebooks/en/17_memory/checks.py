@@ -176,6 +176,17 @@ NOTE_STEPS = [
     ("save", "o'neil", 'it\'s "B"', 'ring "B"'),
     ("delete", "o'neil", 'it\'s "B"'),
     ("delete", "o'neil", "contact"),
+    ("save", "jun", "contact", ""),
+    ("save", "jun", "Contact", "전화"),
+    ("save", "jun", "007", "전화"),
+    ("save", "jun", "7", "10"),
+    ("delete", "jun", "c_ntact"),
+    ("delete", "j_n", "7"),
+    ("save", "jun ", " ", "two\nlines"),
+    ("save", "", "", "0"),
+    ("delete", "jun", ""),
+    ("delete", "jun", "Contact"),
+    ("delete", "jun", "contact"),
 ]
 
 
@@ -285,7 +296,7 @@ def count_mistake(got: object, customers: list[str], path: Path, opened: list[sq
     return CUSTOMERS_MIXED if got in (len(customers), sum(other.lower() == last.lower() for other in customers)) else WRONG_COUNT
 
 
-VISITS = (("minji", 1), ("minji", 2), ("jun", 1), ("o'neil", 1), ('"B"', 1), ("Minji", 1), ("007", 1), ("7", 1))
+VISITS = (("minji", 1), ("minji", 2), ("jun", 1), ("o'neil", 1), ('"B"', 1), ("Minji", 1), ("007", 1), ("7", 1), ("jun", 2), ("jun", 3), ("j_n", 1), ("jun ", 1), ("", 1), ("민지", 1), ("007", 2))
 
 
 @check(ko="프로그램이 끝나도 방문 횟수가 파일에 남습니다.", en="The count is in the file, and outlives the program.")
@@ -349,6 +360,11 @@ SESSIONS = [
     ("another guest", 7, None, "Guest"),
     ("the first guest", 0, None, "Guest"),
     ("a guest who has yet to sign in", 1, None, "Minji"),
+    ("Minji Kim", 0, 7, "Minji"),
+    ("Jun", 1, 17, ""),
+    # Adding a large number to one kind of id only moves the clash.
+    *((f"customer {number}", 5, number, "Jun") for number in (1000, 1_000_000)),
+    *((f"guest {number}", number, None, "Guest") for number in (1000, 1_000_000)),
 ]
 
 
@@ -400,6 +416,11 @@ LIMIT_MISPLACED = Mistake(
     ko=("메모 길이의 한도가 맞지 않습니다.", "딱 한도만큼인 값은 저장하고, 그보다 긴 값에는 `ValueError`를 냅니다."),
     en=("The limit on a note's length is not right.", "A value exactly at the limit is saved. A longer one raises `ValueError`."),
 )
+EXTRA_ARGUMENT_READ = Mistake(
+    "extra_argument_read",
+    ko=("그 도구가 쓰지 않는 인자 때문에 호출을 거부합니다.", "표에 없는 인자는 무시합니다. `value`의 길이는 `remember`일 때만 보나요?"),
+    en=("A call is refused over an argument that its tool does not use.", "Whatever is not in the table is ignored. Do you look at the length of `value` only for `remember`?"),
+)
 UNKNOWN_TOOL_ACCEPTED = Mistake(
     "unknown_tool_accepted",
     ko=("모르는 도구 이름에 `ValueError`를 내지 않습니다.", "세 이름 가운데 어느 것도 아닐 때 코드는 어디로 가나요?"),
@@ -418,6 +439,18 @@ TOOL_CALLS = [
     ("remember", {"key": "address", "value": "", "customer": "minji"}, "saved"),
     ("forget", {"key": "address", "customer": "minji"}, "forgotten"),
     ("erase_all", {"key": "city"}, UNKNOWN_TOOL_ACCEPTED),
+    ("forget", {"key": "city"}, "not found"),
+    ("remember", {"key": "story", "value": " " * 201}, LIMIT_MISPLACED),
+    ("remember", {"key": "story", "value": ' "Short" '}, "saved"),
+    ("remember", {"key": " Pet", "value": "story", "why": "?"}, "saved"),
+    ("recall", {"key": "story", "value": "a" * 201}, {"story": ' "Short" ', " Pet": "story"}),
+    ("forget", {"key": "story", "value": "a" * 201}, "forgotten"),
+    ("forget", {"key": "story"}, "not found"),
+    ("forget", {"key": " Pet"}, "forgotten"),
+    ("recall", {}, {}),
+    ("remember", {"key": "k" * 201, "value": "0"}, "saved"),
+    ("Recall", {}, UNKNOWN_TOOL_ACCEPTED),
+    ("save", {"key": "city", "value": "Seoul"}, UNKNOWN_TOOL_ACCEPTED),
 ]
 
 
@@ -437,8 +470,14 @@ def check_recall(trial, code, notes, wrong_notes):
 @check(ko="모델이 이 고객의 메모만 적고, 읽고, 지울 수 있습니다.", en="The model can write, read and delete this customer's notes, and nobody else's.")
 def memory_tools(MemoryTools, customer="jun", saved=(("minji", "address", "12 Ginkgo Road"),), calls=TOOL_CALLS):
     notes, model = DictNotes(), DictNotes()
-    args = {}
-    trial = Trial(lambda error: LIMIT_MISPLACED if type(error) is ValueError and len(args.get("value", "")) == 200 else None, MemoryTools=MemoryTools, notes=notes)
+    name, args = "", {}
+
+    def wrongly_refused(error: Exception) -> Mistake | None:
+        if type(error) is not ValueError or len(args.get("value", "")) < 200:
+            return None
+        return LIMIT_MISPLACED if name == "remember" else EXTRA_ARGUMENT_READ
+
+    trial = Trial(wrongly_refused, MemoryTools=MemoryTools, notes=notes)
 
     def misdirected() -> Mistake | None:
         return MODEL_PICKS_CUSTOMER if args.get("customer", customer) in notes.asked_for - {customer} else None

@@ -103,8 +103,11 @@ def check_file(trial, path, events):
         trial.fail(HANGUL_ESCAPED, subject, wanted, repr(text))
 
 
+EVENTS = ({"name": "fee", "tokens": 120}, {"name": "환불", "parent": None}, {}, {"name": "fee", "tokens": 120}, {"name": "a\nb", "input": {"ids": [0], "ok": False}})
+
+
 @check(ko="이벤트가 한 줄씩 쌓이고, 깨진 줄이 있어도 읽힙니다.", en="Events pile up a line at a time, and a broken line loses nothing else.")
-def trace_file(write_event, read_events, events=({"name": "fee", "tokens": 120}, {"name": "환불", "parent": None}, {}), broken='{"name": "cut o'):
+def trace_file(write_event, read_events, events=EVENTS, broken='{"name": "cut o'):
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, korean_windows():
         path, events = Path(scratch, "오늘의 trace.jsonl"), list(events)
         trial = Trial(file_mistake, write_event=write_event, read_events=read_events, path=path)
@@ -115,6 +118,10 @@ def trace_file(write_event, read_events, events=({"name": "fee", "tokens": 120},
         path.write_bytes(path.read_bytes() + f'{broken}\n\n{{"name": "later"}}\n{broken}'.encode())
         trial.note(f'파일에 네 줄이 더 붙습니다: {broken!r}, 빈 줄, {{"name": "later"}}, {broken!r}', f'four more lines are added to the file: {broken!r}, a blank one, {{"name": "later"}}, {broken!r}')
         trial.expect("read_events(path)", [*events, {"name": "later"}], lambda got: None if got is None else CUT_LINE_FATAL if same([], got) or same(events, got) else WRONG_EVENTS)
+        lines = ['{"input": {"n": 1}', "  ", '{"n": 2}', "not JSON", '{"n": 2}']
+        path.write_bytes("\n".join(lines).encode())
+        trial.note(f"파일을 이 줄들로 바꿉니다. 끝에 줄바꿈은 없습니다: {lines}", f"the file is replaced by these lines, with no newline at the end: {lines}")
+        trial.expect("read_events(path)", [{"n": 2}] * 2, lambda got: CUT_LINE_FATAL if same([], got) else WRONG_EVENTS)
         path.write_bytes(b"")
         trial.note("파일을 비웁니다", "the file is emptied")
         trial.expect("read_events(path)", [], WRONG_EVENTS)
@@ -190,8 +197,25 @@ def field_mistake(error):
     return WRONG_FIELDS if isinstance(error, KeyError) else None
 
 
+def try_failing_child(Tracer: type) -> None:
+    """One tracer, from time 0: an error belongs to the events that it came out of, and to no later one."""
+    scene = Scene(0)
+    trial = Trial(field_mistake, Tracer=Tracer, write=scene.write, clock=lambda: scene.now, written=scene.written)
+    trial.names["failing"] = lambda entry: scene.spend(entry, 0.0625, ValueError())
+    trial.note("clock은 0에서 시작하고, failing은 0.0625초 뒤에 ValueError를 냅니다", "clock starts at 0, and failing raises ValueError after 0.0625 seconds")
+    trial.run("tracer = Tracer(write, clock)")
+    code = 'tracer.record("agent", "desk", None, lambda event: tracer.record("tool", "fee", event["id"], failing))'
+    trial.expect_error(code, ValueError, EXCEPTION_SWALLOWED)
+    trial.note(f"{code}에서 예외가 나왔습니다", f"{code} raised it")
+    trial.expect('[event.get("error") for event in written]', ["ValueError"] * 2, FAILURE_NOT_RECORDED)
+    trial.expect('[(event["start"], event["end"]) for event in written]', [(0, 0.0625)] * 2, WRONG_TIMES)
+    trial.expect('tracer.record("tool", "fee", None, lambda event: event.get("start"))', 0.0625, WRONG_FIELDS, remember=True)
+    trial.expect('tracer.record("tool", "fee", None, lambda event: None)', None, RESULT_LOST, remember=True)
+    trial.expect('[(event["parent"], event.get("error")) for event in written[2:]]', [(None, None)] * 2, WRONG_FIELDS)
+
+
 @check(ko="실패한 일까지 빠짐없이, 부모와 시각이 함께 기록됩니다.", en="All work is recorded with its parent and its times, failures included.")
-def tracer(Tracer, now=100, kind="model", name="ask", result="10%", errors=(LookupError, OSError)):
+def tracer(Tracer, now=100, kind="model", name="ask", result="10%", errors=(LookupError, OSError, KeyError)):
     scene = Scene(now)
     trial = Trial(field_mistake, Tracer=Tracer, write=scene.write, clock=lambda: scene.now, written=scene.written)
     trial.names["child"] = lambda entry: scene.spend(entry, 2, result, tokens=50)
@@ -226,6 +250,7 @@ def tracer(Tracer, now=100, kind="model", name="ask", result="10%", errors=(Look
         for owner in ("first", "second", "first"):
             trial.expect(f'{owner}.record("tool", {name!r}, "p1", lambda event: 0)', 0, RESULT_LOST, remember=True)
     trial.expect("len(written)", 6 + len(errors), NOT_WRITTEN_ONCE)
+    try_failing_child(Tracer)
     ids = trial.value('[event["id"] for event in written]')
     for number, id in enumerate(ids):
         if not isinstance(id, str):
@@ -290,9 +315,27 @@ OTHER_RUN = [
 ]
 
 
+# Agents three deep, the youngest first, under a parent that was never written. And one that did nothing.
+NESTED = [
+    event("m1", "a3", "model", "ask", 2, 3, tokens=40),
+    event("m2", "a3", "model", "ask", 2, 3, tokens=40),
+    event("a3", "a2", "agent", "clerk", 2, 3.015625, tokens=1),
+    event("t1", "a1", "tool", "delegate", 1, 5, tokens=200),
+    event("a2", "t1", "agent", "clerk", 1, 4),
+    event("a1", "gone", "agent", "desk", 0, 6),
+    event("a0", None, "agent", "idle", 0, 0),
+]
+
+
 @check(ko="토큰과 시간이 에이전트별로 맞게 나옵니다.", en="Tokens and time come out right for each agent.")
 def agent_totals(agent_totals, events=None, totals=(("desk", "desk", 700, 4), ("fee", "fee", 400, 2), ("order", "order", 200, 3), ("a9", "fee", 35, 1.0625))):
-    events = [*small_trace(), *OTHER_RUN] if events is None else events
+    try_totals(agent_totals, [*small_trace(), *OTHER_RUN] if events is None else events, totals)
+    if events is None:
+        try_totals(agent_totals, NESTED, [("a3", "clerk", 81, 1.015625), ("a2", "clerk", 81, 3), ("a1", "desk", 281, 6), ("a0", "idle", 0, 0)])
+        try_totals(agent_totals, [], [])
+
+
+def try_totals(agent_totals, events, totals):
     trial = trial_on(events, lambda error: TOKENS_MISSING if isinstance(error, KeyError) and error.args == ("tokens",) else None, agent_totals=agent_totals)
     expected = {id: {"name": name, "tokens": tokens, "seconds": seconds} for id, name, tokens, seconds in totals}
     got = trial.value("agent_totals(events)")
@@ -350,6 +393,20 @@ MEMORY_EVENTS = [
 MEMORY_ROWS = [(2, "memory_write", "address", "desk"), (3, "memory_write", "email", "desk"), (3, "memory_read", "address", "courier"), (9, "memory_write", "phone", None), (11, "memory_read", "phone", None)]
 
 
+# Ties that no other field would sort this way, a row that repeats, and near misses in kind and customer.
+LOOKALIKES = [
+    event("w5", "r6", "memory_write", "phone", 10, 14, customer="jun"),
+    event("r6", "a", "memory_read", "address", 10, 11, customer="jun"),
+    event("r4", "a", "memory_read", "address", 10, 12, customer="jun"),
+    event("d1", "a", "memory_delete", "phone", 1, 2, customer="jun"),
+    event("r7", "a", "memory_read", "phone", 1, 2, customer="Jun"),
+    event("r8", "a", "memory_read", "phone", 1, 2, customer="junho"),
+    event("r9", None, "memory_read", "phone", 0, 1, customer="jun"),
+    event("a", "lost", "agent", "desk", 1, 15, customer="jun"),
+]
+LOOKALIKE_ROWS = [(0, "memory_read", "phone", None), (10, "memory_write", "phone", "desk"), *[(10, "memory_read", "address", "desk")] * 2]
+
+
 def log_mistake(error: Exception, memory_log: Callable[..., Any], events: list[dict[str, Any]], customer: str) -> Mistake | None:
     if isinstance(error, KeyError) and error.args == ("customer",):
         return OTHER_EVENTS_LISTED
@@ -365,6 +422,13 @@ def log_mistake(error: Exception, memory_log: Callable[..., Any], events: list[d
 
 @check(ko="누가 언제 어느 메모를 읽고 썼는지 보입니다.", en="It shows who read and wrote which note, and when.")
 def memory_log(memory_log, events=MEMORY_EVENTS, logs=(("minji", MEMORY_ROWS), ("min", []))):
+    try_log(memory_log, events, logs)
+    if events is MEMORY_EVENTS:
+        try_log(memory_log, LOOKALIKES, [("jun", LOOKALIKE_ROWS)])
+        try_log(memory_log, [], [("jun", [])])
+
+
+def try_log(memory_log, events, logs):
     trial = trial_on(events, lambda error: log_mistake(error, memory_log, events, customer), memory_log=memory_log)
     for customer, rows in logs:
 

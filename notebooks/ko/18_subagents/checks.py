@@ -38,7 +38,6 @@ from agentlib import failure, reply, say, shop
 from agentlib.blocks import blocks_of, text_in
 from agentlib.checking import Mistake, Trial, check, judge, same
 from agentlib.offline.errors import ScriptExhausted
-from agentlib.offline.tokens import estimate, estimate_request
 from agentlib.settings import IN_BROWSER
 
 REPORT_NOT_TEXT = Mistake(
@@ -61,6 +60,11 @@ WRONG_REPORT = Mistake(
     ko=("보고의 내용이나 길이가 맞지 않습니다.", "한도 안의 텍스트는 그대로 돌려주고, 넘칠 때만 자른 뒤 잘랐다는 표시를 붙입니다."),
     en=("The report's text or length is not right.", "Text within the limit goes back as it is. Only longer text is cut, and then marked as cut."),
 )
+REPORT_REFUSED = Mistake(
+    "report_refused",
+    ko=("끝까지 마친 보고인데 `RuntimeError`가 납니다.", "`end_turn`으로 끝났다면, 텍스트가 빈 문자열일 때만 실패입니다."),
+    en=("A finished report raises `RuntimeError`.", "After `end_turn`, only the empty string is a failure."),
+)
 STEPS_NOT_PASSED = Mistake(
     "steps_not_passed",
     ko=("서브에이전트가 보낸 요청의 수가 맞지 않습니다.", "받은 `client`와 `max_steps`로 루프를 한 번만 돌리나요? `run_agent`의 기본값은 다른 수입니다."),
@@ -82,6 +86,12 @@ JOBS = [
     ([reply("The fee", stop="model_context_window_exceeded")], None, None, "model_context_window_exceeded"),
     ([reply("a" * 499 + "bc")], None, "a" * 499 + "b [cut]", None),
     ([reply("a" * 500)], None, "a" * 500, None),
+    ([reply("나" * 500)], 1, "나" * 500, None),
+    ([reply(" It is 10%.\n")], None, " It is 10%.\n", None),
+    ([reply(" ")], None, " ", None),
+    ([reply("a" * 499 + " " + "b" * 300)], None, "a" * 499 + "  [cut]", None),
+    ([reply("Up to", stop="stop_sequence")], None, None, "stop_sequence"),
+    ([SEARCH] * 5 + [reply("Found.")], 6, "Found.", None),
 ]
 
 
@@ -90,11 +100,19 @@ def said_in(request):
 
 
 @check(ko="일을 맡기고, 믿을 수 있는 짧은 보고만 받아 옵니다.", en="The task is handed over, and only a short, finished report comes back.")
-def delegate(delegate, task="What is the fee?", jobs=JOBS):
+def delegate(delegate, task="What is the fee? ", jobs=JOBS):
     for script, max_steps, report, reason in jobs:
         client, tools = agentlib.client(script), shop.schemas("search_docs", "get_order")
+
+        def why(error, client=client, script=script):
+            if isinstance(error, ScriptExhausted):
+                return STEPS_NOT_PASSED
+            if type(error) is not RuntimeError:
+                return None
+            return REPORT_REFUSED if len(agentlib.sent_requests(client)) == len(script) else STEPS_NOT_PASSED
+
         trial = Trial(
-            lambda error: STEPS_NOT_PASSED if isinstance(error, ScriptExhausted) else None,
+            why,
             delegate=delegate,
             client=client,
             tools=deepcopy(tools),
@@ -155,12 +173,15 @@ TYPO_ACCEPTED = Mistake(
 )
 
 
+ALLOW_LISTS = (["get_order", "search_docs"], [], ["search", "refund_order", "search"], ["search", "get_order", "refund_order", "search_docs"])
+
+
 def toolbox_mistake(error):
     return ALLOWED_NOT_RUN if isinstance(error, PermissionError | RecursionError) else None
 
 
 @check(ko="허용한 도구만 보이고, 허용한 도구만 실행됩니다.", en="Only the allowed tools are shown, and only they can run.")
-def restrict(Toolbox, names=("search_docs", "refund_order", "get_order"), allow_lists=(["get_order", "search_docs"], []), mistyped=("get_order", "serch_docs", "refund_order")):
+def restrict(Toolbox, names=("search_docs", "refund_order", "get_order", "search"), allow_lists=ALLOW_LISTS, mistyped=("get_order", "serch_docs", "refund_order")):
     tools = [{"name": name, "input_schema": {"type": "object"}} for name in names]
     for allowed in allow_lists:
         ran = []
@@ -175,6 +196,7 @@ def restrict(Toolbox, names=("search_docs", "refund_order", "get_order"), allow_
         trial.run(f"allowed = {allowed}")
         trial.run("box = Toolbox(tools, run_tool, allowed)")
         trial.expect("tools", tools, PARENT_LOSES_TOOLS)
+        trial.run("another_box = Toolbox(tools, run_tool, [tools[0]['name']])")
         trial.expect("allowed", allowed, PARENT_LOSES_TOOLS)
         trial.expect("box.tools", [tool for tool in tools if tool["name"] in allowed], WRONG_SCHEMAS)
         unguarded = METHOD_HIDDEN if trial.value("box.run_tool") is run_tool else HIDDEN_NOT_BLOCKED
@@ -189,7 +211,9 @@ def restrict(Toolbox, names=("search_docs", "refund_order", "get_order"), allow_
                 trial.expect("ran", before, HIDDEN_NOT_BLOCKED)
     trial = Trial(Toolbox=Toolbox, tools=tools, run_tool=run_tool)
     trial.note(f"tools에 정의된 도구: {', '.join(names)}", f"tools defines {', '.join(names)}")
-    trial.expect_error(f"Toolbox(tools, run_tool, {list(mistyped)})", ValueError, TYPO_ACCEPTED)
+    for allowed in (list(mistyped), [names[0], names[0][:-1]], [names[0].upper()]):
+        trial.expect_error(f"Toolbox(tools, run_tool, {allowed})", ValueError, TYPO_ACCEPTED)
+    trial.expect_error(f"Toolbox([], run_tool, {[names[0]]})", ValueError, TYPO_ACCEPTED)
 
 
 HISTORY_LEAKED = Mistake(
@@ -214,9 +238,22 @@ JOB_CHANGED = Mistake(
 )
 
 
+# A task, and its reply. None is a request that fails.
+ERRANDS = (
+    ("My order is A-1001.", "Noted."),
+    ("What was my order?", "No idea."),
+    ("I live at 12 Ginkgo Road.", None),
+    ("Hello", "Hi."),
+    ("Hello", reply("Hello ", "again.\n", thinking=True)),
+    (" Anything else? ", reply()),
+    ("Tell me more.", reply("There is", stop="max_tokens")),
+)
+
+
 @check(ko="일마다 빈 대화에서 시작하고, 토큰은 계속 셉니다.", en="Each task starts from nothing, and the tokens still add up.")
-def leaked_history(Specialist, system="Be brief.", jobs=(("My order is A-1001.", "Noted."), ("What was my order?", "No idea."), ("I live at 12 Ginkgo Road.", None), ("Hello", "Hi."))):
-    client = agentlib.client([failure(400) if answer is None else reply(answer) for _, answer in jobs])
+def leaked_history(Specialist, system="Be brief.", jobs=ERRANDS):
+    jobs = [(task, reply(answer) if isinstance(answer, str) else answer) for task, answer in jobs]
+    client = agentlib.client([answer or failure(400) for _, answer in jobs])
     trial = Trial(Specialist=Specialist, client=client)
     trial.run(f"specialist = Specialist(client, {system!r})")
     tokens, leak = 0, HISTORY_LEAKED
@@ -226,15 +263,18 @@ def leaked_history(Specialist, system="Be brief.", jobs=(("My order is A-1001.",
             trial.expect_error(code, anthropic.BadRequestError, JOB_CHANGED)
             trial.note(f"{code}의 요청은 오류로 끝났습니다", f"the request for {code} ended in an error")
         else:
-            trial.expect(code, answer, JOB_CHANGED, remember=True)
+            trial.expect(code, "".join(answer.parts), JOB_CHANGED, remember=True)
         request = agentlib.sent_requests(client)[-1]
         if said_in(request) != [f"user: {task}"]:
             trial.fail(leak if len(request["messages"]) > 1 else JOB_CHANGED, say("보낸 메시지", "messages sent"), str([f"user: {task}"]), str(said_in(request)))
         if text_in(request.get("system")) != system:
             trial.fail(JOB_CHANGED, "system", repr(system), repr(request.get("system")))
-        tokens += 0 if answer is None else estimate_request(request) + estimate(blocks_of(answer))
+        if answer:
+            usage = agentlib.client([answer]).messages.create(**request | {"stream": False}).usage
+            tokens += usage.input_tokens + usage.output_tokens
         trial.expect("specialist.tokens", tokens, TOKENS_LOST)
         leak = LEAK_AFTER_FAILURE if answer is None else HISTORY_LEAKED
+    trial.expect(f"Specialist(client, {system!r}).tokens, specialist.tokens", (0, tokens), TOKENS_LOST)
 
 
 NOT_PARALLEL = Mistake(
@@ -305,7 +345,7 @@ class Crew:
             raise (LookupError if task.isascii() else ZeroDivisionError)(task)
         if task.endswith("?"):
             raise OSError(task)
-        return int(task) if task.isdecimal() else task.upper()
+        return None if task == "-" else int(task) if task.isdecimal() else task.upper()
 
     def meet(self, leader):
         try:
@@ -395,6 +435,8 @@ BATCHES = [
     (["a", "b!", "c", "d?"], 2, [(True, "A"), (False, "LookupError: b!"), (True, "C"), (False, "OSError: d?")]),
     (["7", "0", "e", "e", "f"], None, [(True, 7), (True, 0), (True, "E"), (True, "E"), (True, "F")]),
     ([], None, []),
+    (["z!", "-", "", "z!"], 1, [(False, "LookupError: z!"), (True, None), (True, ""), (False, "LookupError: z!")]),
+    (list("ghijk"), 5, [(True, letter) for letter in "GHIJK"]),
 ]
 
 
@@ -406,7 +448,7 @@ def fan_out(fan_out, batches=BATCHES):
     for tasks, max_workers, reports in batches:
         crew = Crew(tasks, max_workers or 4)
         trial = Trial(crew.why_it_crashed, fan_out=fan_out, work=crew.work)
-        trial.note("work는 글자를 대문자로, 숫자를 int로 바꿔 반환하고, !나 ?로 끝나면 예외를 냅니다", "work returns letters in capitals and digits as an int, or raises if its task ends with ! or ?")
+        trial.note("work는 글자를 대문자로, 숫자를 int로, -를 None으로 바꿔 반환하고, !나 ?로 끝나면 예외를 냅니다", "work returns letters in capitals, digits as an int and - as None, or raises if its task ends with ! or ?")
         trial.run(f"tasks = {tasks}")
         rota = Rota(crew.width)
         with rota.watching() if IN_BROWSER else nullcontext():
