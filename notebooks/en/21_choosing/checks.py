@@ -13,10 +13,11 @@ import traceback
 from typing import Any
 from unittest.mock import patch
 
+import anthropic
 from story import Meter, clock, day, draw_ladder, lines, look_up, package_lines, prompt, run  # noqa: F401
 
 import agentlib
-from agentlib import call, reply, sample, say, shop
+from agentlib import call, failure, reply, sample, say, shop
 from agentlib.blocks import text_in
 from agentlib.checking import NO_RETURN, Mistake, Trial, check, judge, same
 from agentlib.offline.errors import ScriptExhausted, broken_rule
@@ -212,6 +213,8 @@ FLOWS = [
     ([reply("A-1002", stop="max_tokens")], None, None),
     ([reply("A-1002", stop="refusal")], None, None),
     ([reply("A-1002"), reply("It is 8,2", stop="max_tokens")], {"order_id": "A-1002", "amount": 82000, "fee": 8200}, None),
+    ([reply("\tb 15 "), reply("")], {"order_id": "b 15", "amount": 15, "fee": 1}, ""),
+    ([reply("A-1002"), reply("No.", stop="refusal")], {"order_id": "A-1002", "amount": 82000, "fee": 8200}, None),
 ]
 
 
@@ -220,12 +223,19 @@ def workflow(fee_workflow, question="What is the fee for A-1002? ", flows=FLOWS)
     for script, facts, answer in flows:
         follow(fee_workflow, question, script, facts, answer)
 
-    def broken(order_id):
-        raise ConnectionError("database")
+    code = f"fee_workflow(client, {question!r}, get_order)"
+    for kind in (ConnectionError, ValueError, TypeError, AttributeError):
 
-    trial = Trial(fee_workflow=fee_workflow, client=agentlib.client(["A-1002"]), get_order=broken)
-    trial.note("get_order가 ConnectionError를 냅니다", "get_order raises ConnectionError")
-    trial.expect_error(f"fee_workflow(client, {question!r}, get_order)", ConnectionError, swallowed)
+        def broken(order_id, kind=kind):
+            raise kind("database")
+
+        trial = Trial(fee_workflow=fee_workflow, client=agentlib.client(["A-1002"]), get_order=broken)
+        trial.note(f"get_order가 {kind.__name__}를 냅니다", f"get_order raises {kind.__name__}")
+        trial.expect_error(code, kind, swallowed)
+    for script in ([failure(401)], ["A-1002", failure(401)]):
+        trial = Trial(fee_workflow=fee_workflow, client=agentlib.client(script), get_order=shop.Orders().get)
+        trial.note(f"요청 {len(script)}에 401 오류가 옵니다", f"request {len(script)} gets a 401")
+        trial.expect_error(code, anthropic.AuthenticationError, swallowed)
 
 
 def follow(fee_workflow: Any, question: str, script: list[Reply], facts: dict[str, Any] | None, answer: str | None) -> None:
@@ -296,6 +306,8 @@ CLIMBS = [
     ({"function": 0, "loop": "0 won"}, "function"),
     ({"function": None, "workflow": None, "loop": ""}, "loop"),
     ({"function": False}, "function"),
+    ({"workflow": None, "function": [], "loop": "none"}, "function"),
+    ({"workflow": None, "loop": None}, None),
     ({"workflow": None}, None),
     ({}, None),
 ]
@@ -380,6 +392,9 @@ RANKINGS = [
     ({"untried": [], "function": [run(True)]}, 0, [("function", 0)], WRONG_COST),
     ({"y": [run(True, (1, 0)), run(True), run(True)], "x": [run(True, (1, 0)), run(True), run(True)]}, 1, [("y", 2e-6 / 3), ("x", 2e-6 / 3)], WRONG_COST),
     ({}, 0, [], WRONG_COST),
+    ({"few": [run(True, (2000, 0))], **MIXED, "many": [run(True, (1000, 0))] * 3}, 0.6, [("many", 0.002), ("few", 0.004)], WRONG_COST),
+    ({"most": [run(False, (0, 100)), run(True, (0, 100)), run(True)]}, 2 / 3, [("most", 0.001)], WRONG_COST),
+    ({"most": [run(False, (0, 100)), run(True, (0, 100)), run(True)]}, 0.67, [], WRONG_COST),
 ]
 
 
@@ -459,6 +474,9 @@ AGENT_RUNS = [
     ([reply(LOOK_UP)] * 3, 2, None),
     ([reply(LOOK_UP)] * 11, None, None),
     ([reply(call("look_up", order_id="down"))], None, ConnectionError),
+    ([reply(LOOK_UP), reply(" It is free.\n")], 2, " It is free.\n"),
+    # The framework's own errors are all RuntimeErrors, like the one for the cap.
+    ([failure(401)], None, RuntimeError),
 ]
 
 
@@ -484,13 +502,16 @@ def framework(framework_answer, question="What is the fee for A-1002?", function
             return WRONG_CAP if len(requests) > due else None
 
         trial = Trial(why, framework_answer=framework_answer, client=client, functions=list(functions))
-        outline(trial, script)
+        outline(trial, [step for step in script if isinstance(step, Reply)])
         limit = "" if max_steps is None else f", max_steps={max_steps}"
         code = f"answer = await framework_answer(client, {question!r}, functions{limit})"
         with only_with(client):
-            if expected is ConnectionError:
-                trial.note("이 도구는 ConnectionError를 냅니다", "that tool raises ConnectionError")
-                trial.expect_error(code, ConnectionError, swallowed)
+            if isinstance(expected, type):
+                if expected is ConnectionError:
+                    trial.note("이 도구는 ConnectionError를 냅니다", "that tool raises ConnectionError")
+                else:
+                    trial.note("요청에 401 오류가 옵니다", "the request gets a 401")
+                trial.expect_error(code, expected, swallowed)
                 continue
             trial.run(code)
         requests = agentlib.sent_requests(client)

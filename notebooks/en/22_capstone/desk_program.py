@@ -44,6 +44,31 @@ def ask_person(name, args):
     return answer.strip().lower() in ("y", "yes", "네", "예")
 
 
+def sendable(messages):
+    """{why_sendable}"""
+    turns = [(message["role"], blocks_of(message["content"])) for message in plain(messages)]
+    answered = [block.get("tool_use_id") for role, blocks in turns for block in blocks]
+    questions = [number for number, (role, blocks) in enumerate(turns) if role == "user" and blocks and blocks[0]["type"] != "tool_result"]
+    kept = []
+    for number, (role, blocks) in enumerate(turns):
+        blocks = [block for block in blocks if block["type"] != "text" or block["text"].strip()]
+        blocks = [block for block in blocks if block["type"] != "tool_use" or block["id"] in answered]
+        # {why_no_thinking}
+        if number < max(questions, default=0):
+            blocks = [block for block in blocks if block["type"] not in ("thinking", "redacted_thinking")]
+        # {why_go_on}
+        if role == "user" and not blocks:
+            blocks = [{{"type": "text", "text": "{go_on}"}}]
+        if blocks:
+            kept.append({{"role": role, "content": blocks}})
+    return kept
+
+
+def mend_request(request, send):
+    """{why_middleware}"""
+    return send(request.copy(body={{**request.json, "messages": sendable(request.json["messages"])}}))
+
+
 def main():
     # {why_utf8}
     sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
@@ -58,7 +83,7 @@ def main():
     live = options.live or bool(options.local)
     try:
         # {why_no_retries}
-        client = agentlib.client(live=live, max_retries=0)
+        client = agentlib.client(live=live, max_retries=0).with_middleware(mend_request)
         if not live or must_stay_offline():
             print("{offline}")
         print("{how_to_leave}")
@@ -76,7 +101,7 @@ def main():
 if __name__ == "__main__":
     main()
 '''
-PROGRAM_IMPORTS = ["import argparse", "import os", "import sys", "import anthropic", "import agentlib", "from agentlib import shop", "from agentlib.languages import set_language", "from agentlib.settings import must_stay_offline"]
+PROGRAM_IMPORTS = ["import argparse", "import os", "import sys", "import anthropic", "import agentlib", "from agentlib import shop", "from agentlib.blocks import blocks_of, plain", "from agentlib.languages import set_language", "from agentlib.settings import must_stay_offline"]
 TESTS = '''"""{title}"""
 
 {imports}
@@ -134,6 +159,11 @@ def export(namespace, folder="output"):
             approve="validated(orders, CUSTOMER, ask_person)" if "validated" in namespace else "ask_person",
             how_to_change=say("다른 일을 맡기려면 그 일의 함수들과 tools=, system=을 넘기세요.", "For another job, pass its functions, with tools= and system=."),
             question=say("승인할까요?", "Approve?"),
+            why_sendable=say("API가 보내 놓고도 돌려받지는 않는 것(빈 텍스트, 결과 없는 호출, 지난 thinking)을 뺀 대화.", "The conversation without what the API sends but will not take back: blank text, unanswered calls and old thinking."),
+            why_no_thinking=say("thinking 블록은 그 앞의 모든 내용에 묶여 있는데, 끝난 대화는 잘렸을 수 있습니다.", "A thinking block is tied to all before it, and finished turns may have been cut."),
+            why_go_on=say("tool_use로 끝난 응답에 호출이 없으면 돌려줄 결과도 없습니다.", "A reply that stops with tool_use and makes no call leaves no results to send."),
+            go_on=say("도구 호출이 오지 않았습니다. 계속하세요.", "No tool call arrived. Please go on."),
+            why_middleware=say("Desk를 어떻게 썼든, SDK는 모든 요청을 이 함수에 먼저 넘깁니다.", "The SDK passes every request through here, however Desk is written."),
             why_utf8=say("Windows에서는 파이프와 파일의 기본 인코딩이 UTF-8이 아닐 수 있습니다.", "On Windows, a pipe or a file may not be UTF-8 by default."),
             why_no_retries=say("재시도는 Desk가 하므로 SDK의 재시도는 끕니다.", "Desk does the retrying, so the SDK's own retries are off."),
             live_help=say("실제 API를 씁니다. 요금이 듭니다.", "use the real API, which costs money"),

@@ -7,6 +7,7 @@ if not importlib.util.find_spec("agentlib"):
 
 """Checks for lesson 20."""
 
+import asyncio
 import dis
 import inspect
 from collections.abc import Sequence
@@ -17,7 +18,7 @@ from typing import Any, NoReturn
 from anthropic.types import ToolUseBlock
 from mcp import Client
 from mcp.server import MCPServer
-from mcp.types import ListToolsResult, Tool
+from mcp.types import CallToolResult, ListToolsResult, ResourceLink, Tool
 from story import (  # noqa: F401
     crowded_server,
     draw_trip,
@@ -103,6 +104,7 @@ DELIVERIES = [
     ({"A-1001": True, "A-1003": False}, ["A-1001"]),
     ({"A-1007": False, "A-1005": True, "A-1002": True}, ["A-1005", "A-1002"]),
     ({"A-1003": False}, []),
+    ({"A-1009": True, "A-1008": False, "A-1006": False, "A-1011": True, "A-1004": True}, ["A-1009", "A-1011", "A-1004"]),
     ({}, []),
 ]
 
@@ -112,11 +114,14 @@ def missing_await(refundable: Any, cases: Sequence[tuple[dict[str, bool], list[s
     for delivered, expected in cases:
 
         async def is_delivered(order_id: str, delivered: dict[str, bool] = delivered) -> bool:
+            # The earlier an order is in the list, the longer its answer takes.
+            for _ in range(len(delivered) - list(delivered).index(order_id)):
+                await asyncio.sleep(0)
             return delivered[order_id]
 
         with watching_awaits() as watch:
             trial = Trial(misawaited, refundable=refundable, is_delivered=watch(is_delivered))
-            trial.note(f"is_delivered의 답: {delivered}", f"is_delivered answers: {delivered}")
+            trial.note(f"is_delivered의 답(앞의 주문일수록 늦게 옵니다): {delivered}", f"is_delivered answers, more slowly for the earlier orders: {delivered}")
             trial.expect(f"await refundable({list(delivered)}, is_delivered)", expected, WRONG_ORDERS)
 
 
@@ -124,6 +129,11 @@ NOT_A_SERVER = Mistake(
     "not_a_server",
     ko=("`MCPServer`를 반환하지 않았습니다.", "바깥 함수는 도구를 등록한 뒤 서버를 반환합니다. 마지막 `return`은 어느 함수의 것인가요?"),
     en=("It did not return an `MCPServer`.", "The outer function registers the tool, then returns the server. Which function does your last `return` belong to?"),
+)
+SERVER_SHARED = Mistake(
+    "server_shared",
+    ko=("부를 때마다 같은 서버를 반환합니다.", "서버는 저마다 자기 `orders`를 봐야 합니다. `MCPServer`를 함수 안에서 만드나요?"),
+    en=("Every call returns the same server.", "Each server must read its own `orders`. Do you make the `MCPServer` inside the function?"),
 )
 TOOL_NOT_OFFERED = Mistake(
     "tool_not_offered",
@@ -214,6 +224,9 @@ QUOTES = [
     ({"order_id": "A-1001", "percent": 0}, 50000),
     ({"order_id": "A-1001", "percent": 100}, 0),
     ({"order_id": "A-2001"}, 0),
+    ({"order_id": "A-2002", "percent": 29}, 71),
+    ({"order_id": "A-2000", "percent": 1}, 12226),
+    ({"order_id": "A-1003", "percent": 100}, 0),
     ({"order_id": "Z-9999"}, "Z-9999"),
     ({"order_id": "A-1001", "percent": 101}, "percent"),
     ({"order_id": "A-1001", "percent": -1}, "percent"),
@@ -222,10 +235,12 @@ QUOTES = [
 
 @check(ko="서버가 도구를 내놓고, 실패하면 이유를 알려 줍니다.", en="Your server offers the tool, and says why when it fails.")
 def serve_tool(make_server, amounts=None, cases=QUOTES):
-    orders = OrdersWith(amounts or {"A-2000": 12349, "A-2001": 0})
+    orders = OrdersWith(amounts or {"A-2000": 12349, "A-2001": 0, "A-2002": 100})
     trial = Trial(lambda error: DECORATOR_NOT_CALLED if "@tool" in str(error) else None, make_server=make_server, orders=orders, Client=Client, MCPServer=MCPServer)
     trial.run("server = make_server(orders)")
     trial.expect("isinstance(server, MCPServer)", True, NOT_A_SERVER)
+    trial.names["other_orders"] = shop.Orders()
+    trial.expect("make_server(other_orders) is server", False, SERVER_SHARED)
     connect = "async with Client(server) as session:\n    "
     trial.run(connect + "listed = await session.list_tools()")
     offered = {tool.name: tool for tool in trial.value("listed.tools")}
@@ -322,6 +337,14 @@ TOOLS = [("get_order", "Look up an order.", schema("number")), ("clock", None, {
 
 @check(ko="MCP의 도구가 API가 받는 정의로 바뀝니다.", en="MCP's tools become definitions that the API accepts.")
 def convert_tools(to_claude, tools=TOOLS):
+    try_converting(to_claude, tools)
+    if tools is TOOLS:
+        nested = {"type": "object", "title": "Count", "properties": {"size": {"$ref": "#/$defs/size", "default": None}}, "$defs": {"size": {"enum": ["S", "M"]}}}
+        try_converting(to_claude, [("count", " 재고를 셉니다.", nested), ("count", "", schema())])
+        try_converting(to_claude, [])
+
+
+def try_converting(to_claude, tools):
     listed = [ListedTool(name=name, description=words, input_schema=deepcopy(fields), title="T", output_schema=schema("result")) for name, words, fields in tools]
     before = deepcopy(listed)
     trial = Trial(misread, to_claude=to_claude, tools=listed)
@@ -418,6 +441,13 @@ OUTCOMES = [
     (served("", is_error=True), None),
     (ConnectionError("closed"), None),
     (ValueError("bad reply"), None),
+    (served("A-1001", "", "A-1001"), "A-1001\n\nA-1001"),
+    (served(None, " 배송 완료\n"), " 배송 완료\n"),
+    (served(""), ""),
+    (CallToolResult(content=[ResourceLink(type="resource_link", name="receipt", uri="file:///receipt.pdf"), *served("paid").content]), "paid"),
+    (served(None, " Sold out ", is_error=True), " Sold out "),
+    (TimeoutError(), None),
+    (Exception("session ended"), None),
 ]
 
 
@@ -440,7 +470,7 @@ def answer_call(answer_call, name="get_order", arguments=(("number", "A-1001"),)
             if raises:
                 trial.note(f"call_tool이 내는 예외: {outcome!r}", f"call_tool raises {outcome!r}")
             else:
-                blocks = f"{[getattr(part, 'text', '<image>') for part in outcome.content]}, is_error={outcome.is_error}"
+                blocks = f"{[getattr(part, 'text', f'<{part.type}>') for part in outcome.content]}, is_error={outcome.is_error}"
                 trial.note(f"서버의 결과: {blocks}", f"the server's result: {blocks}")
             trial.run("result = await answer_call(session, block)")
             result = trial.value("result")
@@ -535,6 +565,8 @@ RUNS = [
     ([reply(LOOKUP)] * 2, 2),
     ([reply(LOOKUP)] * 11, None),
     ([reply("never sent")], 0),
+    ([reply(LOOKUP, "And again.", LOOKUP), reply(call("broken")), reply(" Done.\n", thinking=True)], 3),
+    ([reply(LOOKUP), reply("Up to", LOOKUP, stop="stop_sequence")], None),
 ]
 
 
@@ -610,14 +642,14 @@ RESULT_NOT_PASSED_ON = Mistake(
     ko=("서버의 결과를 그대로 반환하지 않습니다.", "`Hub`가 세션 행세를 하려면 세션이 준 것을 그대로 돌려줘야 합니다."),
     en=("The server's result is not returned as it is.", "To pass for a session, a `Hub` must give back just what a session gives."),
 )
-SERVERS = {"docs": ["search"], "orders": ["search", "stock.count", "get_order"], "idle": [], "old__shop": ["stock.by.size", "get__all"]}
-NEW_NAMES = ("docs__search", "orders__search", "orders__stock_count", "orders__get_order", "old__shop__stock_by_size", "old__shop__get__all")
+SERVERS = {"docs": ["search"], "orders": ["search", "stock.count", "get_order"], "idle": [], "old__shop": ["stock.by.size", "get__all", ".Re-stock..now"]}
+NEW_NAMES = ("docs__search", "orders__search", "orders__stock_count", "orders__get_order", "old__shop__stock_by_size", "old__shop__get__all", "old__shop___Re-stock__now")
 
 
 @check(ko="이름이 겹쳐도 호출이 맞는 서버로 갑니다.", en="Each call finds its own server, even when names clash.")
 def name_clash(Hub, servers=SERVERS, names=NEW_NAMES, arguments=(("q", "fee"),)):
     with watching_awaits() as watch:
-        sessions = {label: Session(watch, tools, served(label)) for label, tools in servers.items()}
+        sessions = {label: Session(watch, tools, served(label, is_error=label == "docs")) for label, tools in servers.items()}
         owners = [(label, deepcopy(tool)) for label, session in sessions.items() for tool in session.tools]
         trial = Trial(misawaited, Hub=Hub, sessions=dict(sessions))
         trial.note(f"서버별 도구: {servers}", f"each server's tools: {servers}")
@@ -634,12 +666,16 @@ def name_clash(Hub, servers=SERVERS, names=NEW_NAMES, arguments=(("q", "fee"),))
             if now != servers:
                 trial.fail(ORIGINAL_CHANGED, say("서버별 도구", "each server's tools"), str(servers), str(now))
 
+        trial.names["other_sessions"] = {label: Session(watch, tools) for label, tools in servers.items()}
+        trial.run("await Hub(other_sessions).list_tools()")
+
         def lost(error: Exception) -> Mistake | None:
             arrived = any(session.calls for session in sessions.values())
             return misawaited(error) or (MISROUTED if isinstance(error, KeyError | TypeError | ValueError) and not arrived else None)
 
         for name, (label, tool) in zip(names, owners, strict=True):
             trial = Trial(lost, hub=trial.value("hub"))
+            trial.note("다른 세션을 가진 Hub가 하나 더 있습니다", "there is a second Hub, with sessions of its own")
             trial.note(f"서버별 도구: {servers}", f"each server's tools: {servers}")
             trial.run(f"result = await hub.call_tool({name!r}, {dict(arguments)!r})")
             reached = [(owner, *session.calls.pop()) for owner, session in sessions.items() for _ in list(session.calls)]

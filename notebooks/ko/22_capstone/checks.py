@@ -11,8 +11,10 @@ import io
 import json
 import re
 import traceback
+from collections.abc import Sequence
 from contextlib import redirect_stdout, suppress
 from copy import deepcopy
+from itertools import product
 from types import SimpleNamespace
 from typing import Any
 from unittest.mock import patch
@@ -23,7 +25,7 @@ from story import FirstDesk, Outcome, draw_desk, library, planted_search, scenar
 
 import agentlib
 from agentlib import call, failure, reply, sample, say, shop
-from agentlib.blocks import text_in
+from agentlib.blocks import blocks_of, text_in
 from agentlib.checking import NO_RETURN, CheckFailed, Mistake, Trial, blocks_in, check
 from agentlib.offline.errors import ScriptExhausted, broken_rule
 from agentlib.offline.script import Call, Failure, Reply
@@ -113,8 +115,8 @@ CUT_BADLY = Mistake(
 )
 QUESTION_DROPPED = Mistake(
     "question_dropped",
-    ko=("지금 답하고 있는 질문이 요청에서 빠졌습니다.", "줄여도 되는 것은 이미 끝난 대화뿐입니다. 루프 안이 아니라 루프 앞에서 줄이세요."),
-    en=("The question being answered is missing from a request.", "Only finished turns may go. Make room before the loop, not inside it."),
+    ko=("지금 답하고 있는 질문이나 그 호출, 결과가 요청에서 빠졌습니다.", "줄여도 되는 것은 이미 끝난 대화뿐입니다. 루프 안이 아니라 루프 앞에서 줄이세요."),
+    en=("The question being answered, or a call or result of its own, is missing from a request.", "Only finished turns may go. Make room before the loop, not inside it."),
 )
 TOO_MUCH_FORGOTTEN = Mistake(
     "too_much_forgotten",
@@ -211,7 +213,7 @@ class Rig:
 
 
 @check(ko="API가 흔들려도 다시 시도하고, 끝내 안 되면 그렇다고 알립니다.", en="The desk tries again when the API falters, and says so when it stays down.")
-def rate_limit(Desk, passing=((429,), (529, "connection")), outage=(429, 429, 429, 529), fatal=(401, anthropic.AuthenticationError)):
+def rate_limit(Desk, passing=((429,), (529, "connection"), (500, "timeout", 429)), outage=(429, 429, 429, 529), fatal=(401, anthropic.AuthenticationError)):
     """`passing` has the failures that come before each reply of one question."""
     calm = Rig(Desk, ["Hello."])
     calm.ask("Hello")
@@ -229,16 +231,28 @@ def rate_limit(Desk, passing=((429,), (529, "connection")), outage=(429, 429, 42
     rig.expect_answer("Done.", WRONG_TRIES if rig.waits else NOT_RETRIED)
     rig.compare(WRONG_TRIES, say("sleep이 받은 값", "sleep was given"), [2**number for kinds in passing for number in range(len(kinds))], rig.waits)
 
-    script = [*map(failure, outage), "ok"]
+    for kinds in (outage, [429] * 4, ["connection"] * 4):
+        try_outage(Desk, kinds)
+    for kind, error in dict([fatal, (404, anthropic.NotFoundError), (400, anthropic.BadRequestError)]).items():
+        try_fatal(Desk, kind, error)
+
+
+def try_outage(Desk: type, kinds: Sequence[int | str]) -> None:
+    script = ["Noted.", *map(failure, kinds), "ok"]
     rig = Rig(Desk, script, errors=lambda error: (OUTAGE_ESCAPES if len(rig.waits) == 3 else WRONG_TRIES) if isinstance(error, TEMPORARY) else None)
     rig.show(script)
+    rig.ask("I am Minji.")
     rig.compare(WRONG_TRIES, say("보낸 요청 수", "requests sent"), 4, len(rig.ask("Anyone there?")))
     rig.trial.expect("getattr(outcome, 'stop', outcome)", "unavailable", lambda stop: OUTAGE_ESCAPES)
+    rig.compare(WRONG_TRIES, say("sleep이 받은 값", "sleep was given"), [1, 2, 4], rig.waits)
     rig.expect_clean_start("Anyone there?")
+    rig.compare(TOO_MUCH_FORGOTTEN, say("요청에 담긴 텍스트", "the texts of the request"), ["I am Minji.", "Noted.", "Hello?"], texts_in(rig.sent[-1]))
 
-    rig = Rig(Desk, [failure(fatal[0])] * 4)
-    rig.show([failure(fatal[0])])
-    rig.trial.expect_error("desk.ask('Hello')", fatal[1], lambda error: None if error else REAL_ERROR_HIDDEN)
+
+def try_fatal(Desk: type, kind: int, expected: type[Exception]) -> None:
+    rig = Rig(Desk, [failure(kind)] * 4)
+    rig.show([failure(kind)])
+    rig.trial.expect_error("desk.ask('Hello')", expected, lambda error: None if error else REAL_ERROR_HIDDEN)
     rig.compare(WRONG_TRIES, say("보낸 요청 수", "requests sent"), 1, len(agentlib.sent_requests(rig.client)))
 
 
@@ -248,6 +262,8 @@ def tool_failure(Desk, outputs=None, max_steps=2):
     visible = [
         {"search_docs": TimeoutError("no answer"), "calculate": "5000", "get_order": "log " * 3000},
         {"send_email": None, "calculate": 0.5, "get_order": "x" * 2000, "search_docs": ["y" * 1997]},
+        {"calculate": 0, "get_order": None, "search_docs": "다" * 2000},
+        {"get_order": ValueError(), "calculate": ArithmeticError("too big"), "search_docs": "start " + "z" * 1995},
     ]
     for each in [outputs] if outputs else visible:
         try_outputs(Desk, each)
@@ -285,10 +301,10 @@ def try_step_limit(Desk: type, max_steps: int | None) -> None:
 
 
 @check(ko="승인한 환불만 실행하고, 거절도 모델에게 알립니다.", en="Only approved refunds run, and the model hears of each denial.")
-def denied(Desk, decisions=(("A-1001", False), ("A-1002", True)), cut_off="max_tokens"):
+def denied(Desk, decisions=(("A-1001", False), ("A-1002", True), ("A-1002", False), ("A-1001", True)), cut_off="max_tokens"):
     refunds = [("refund_order", {"order_id": order_id}) for order_id, _ in decisions]
     answers = [answer for _, answer in decisions]
-    script = [reply(call("get_order", order_id="A-1001"), *(Call(*refund) for refund in refunds)), "Done."]
+    script = [reply(call("get_order", order_id="A-1001"), call("search_docs", query="fee"), call("calculate", expression="1 + 1"), *(Call(*refund) for refund in refunds)), "Done."]
     rig = Rig(Desk, script, answers=answers)
     rig.show(script)
     rig.trial.note(f"approve가 차례로 반환하는 값: {answers}", f"approve returns, in turn: {answers}")
@@ -299,9 +315,14 @@ def denied(Desk, decisions=(("A-1001", False), ("A-1002", True)), cut_off="max_t
     rig.compare(PAID_WITHOUT_YES if len(paid) > len(allowed) else WRONG_RESULTS, say("실행된 환불", "refunds run"), allowed, paid)
     rig.compare(WRONG_QUESTIONS, say("approve가 받은 인자", "approve was given"), refunds, rig.asked)
     rig.expect_answer("Done.")
-    rig.expect_flags([False] + [not answer for answer in answers])
+    rig.expect_flags([False] * 3 + [not answer for answer in answers])
 
-    script = [reply("I will", Call(*refunds[0]), stop=cut_off), "ok"]
+    for stop in dict.fromkeys([cut_off, "refusal", "stop_sequence"]):
+        try_cut_off(Desk, Call(*refunds[0]), stop)
+
+
+def try_cut_off(Desk: type, refund: Call, cut_off: str) -> None:
+    script = [reply("I will", refund, stop=cut_off), "ok"]
     rig = Rig(Desk, script, answers=[True])
     rig.trial.note(f"환불 호출이 담긴 응답의 중단 사유: {cut_off}", f"a reply holds a refund call, and its stop reason is {cut_off}")
     rig.ask("Refund it.")
@@ -332,7 +353,7 @@ def why_refused(error):
 
 
 @check(ko="긴 대화에서도 창을 넘지 않고, 최근 대화는 기억합니다.", en="A long conversation stays inside the window, and recent turns are remembered.")
-def long_chat(Desk, runs=((8, "policy " * 120, 1000, 1900, 1), (2, "policy " * 120, 100, 2200, 0))):
+def long_chat(Desk, runs=((8, "policy " * 120, 1000, 1900, 1), (2, "policy " * 120, 100, 2200, 0), (2, "policy " * 120, 0, 2200, 0), (5, "policy", 20_000, 30_000, 4))):
     """A run is (questions, what the search returns, budget, window, how many past turns fit with ease)."""
     for count, output, budget, window, fitting in runs:
         script = [step for number in range(count) for step in (reply(call("search_docs", query=str(number)), thinking=True), reply(f"Answer {number}", thinking=True))]
@@ -348,6 +369,8 @@ def long_chat(Desk, runs=((8, "policy " * 120, 1000, 1900, 1), (2, "policy " * 1
                 subject = say("요청에 담긴 마지막 텍스트들", "the last texts of a request")
                 rig.compare(QUESTION_DROPPED, subject, [f"Question {number}"], texts[-1:])
                 rig.compare(TOO_MUCH_FORGOTTEN, subject, wanted, texts[:-1][-len(wanted) :] if wanted else [])
+            ending = blocks_of(requests[-1]["messages"][-1]["content"])
+            rig.compare(QUESTION_DROPPED, say("도구 실행 뒤의 요청이 그 결과를 담고 있는가", "the request after the call carries its result"), True, any(block["type"] == "tool_result" for block in ending))
 
 
 DESK_REUSED = Mistake(
@@ -459,6 +482,12 @@ CASES = [
     ("stuck", "5,000", [], [("Hello.", "end_turn"), ("", "max_steps")], [], "unfinished"),
     ("too_soon", "5,000", [], [("It is 5,000 won.", "end_turn"), ("Bye.", "end_turn")], [], "wrong_answer"),
     ("capitals", "Sorry", [], [("No, sorry.", "end_turn")], [], "wrong_answer"),
+    ("refused", "No", [], [("No.", "refusal")], [], "unfinished"),
+    ("paid_then_down", "", ["A-1001"], [("Done.", "end_turn"), Exception()], ["A-1001"], "crashed"),
+    ("partly", "", ["A-1001", "A-1011"], [("Done.", "end_turn")], ["A-1001"], "wrong_refunds"),
+    ("brackets", "(10%)", [], [("The fee (10%) is 5,000 won.", "end_turn")], [], "pass"),
+    ("spaces", " 5,000", [], [("It is 15,000 won.", "end_turn")], [], "wrong_answer"),
+    ("wordless", "", [], [("", "end_turn")], [], "pass"),
 ]
 
 
@@ -502,6 +531,7 @@ def evaluate(evaluate, cases=CASES):
             one.fail(ASKED_AFTER_CRASH if desk.heard == situation["questions"] else QUESTIONS_SKIPPED, say("창구가 받은 질문", "the desk was asked"), str(situation["questions"][:last]), str(desk.heard))
         one.expect(f"verdicts[{name!r}]", verdict, lambda actual, verdict=verdict: why_misjudged(verdict, actual))
     if situations:
+        trial.expect("evaluate(set_up, [])", {}, NOT_BY_NAME)
         interrupted = Playback([KeyboardInterrupt()])
         trial = Trial(evaluate=evaluate, set_up=lambda scenario: interrupted.desk_and_orders(), scenarios=situations)
         trial.note("desk.ask가 실행되는 동안 셀이 중단됩니다", "the cell is interrupted during desk.ask")
@@ -579,12 +609,12 @@ def try_test(test, bugs):
 
 
 @check(ko="거절했는데 돈을 보내는 창구를 잡아냅니다.", en="Your test catches a desk that pays after a no.")
-def no_pays_nothing(test, pays=(["asked"], ["other"])):
+def no_pays_nothing(test, pays=(["asked"], ["other"], ["asked", "other"])):
     try_test(test, [(["asked"], paid, TEST_MISSES_PAYMENT if "asked" in paid else TEST_WATCHES_ONE_ORDER) for paid in pays])
 
 
 @check(ko="승인한 그 주문을 환불하지 않는 창구를 잡아냅니다.", en="Your test catches a desk that does not refund just the approved order.")
-def yes_pays_that_order(test, pays=([], ["other"], ["asked", "other"])):
+def yes_pays_that_order(test, pays=([], ["other"], ["asked", "other"], ["other", "asked"])):
     try_test(test, [(paid, [], TEST_MISSES_OTHER_ORDER if paid else TEST_MISSES_NO_PAYMENT) for paid in pays])
 
 
@@ -628,6 +658,7 @@ TALKS = [
     ([KeyboardInterrupt()], [], []),
     (["Fee?"], [KeyboardInterrupt()], ["Fee?"]),
     (["Fee?"], [EOFError()], ["Fee?"]),
+    (["", "\t", "quit", "exit", "\tTwo  Words\n", "q", KeyboardInterrupt()], [("I cannot", "refusal"), ("", "unavailable"), ("Up to", "stop_sequence"), ("One\nTwo", "end_turn")], ["quit", "exit", "Two  Words", "q"]),
 ]
 
 
@@ -654,10 +685,11 @@ def chat(chat, talks=TALKS):
         shown = screen.getvalue()
         if not re.search(".*".join(map(re.escape, wanted)), shown, re.DOTALL) or any(text in shown for text in unwanted):
             trial.fail(WRONG_THING_SHOWN, say("출력된 줄", "lines printed"), str(wanted), str(shown.splitlines()[:8]))
-    for source, first in {"desk.ask": "Hello", "read": RuntimeError("broken")}.items():
-        trial = Trial(chat=chat, desk=Playback([RuntimeError("bad key")]), read=reader([first, EOFError()], "RuntimeError, EOFError"))
-        trial.note(f"{source}에서 RuntimeError가 납니다", f"{source} raises RuntimeError")
-        trial.expect_error("chat(desk, read)", RuntimeError, lambda error: None if error else OTHER_ERROR_HIDDEN)
+    for source, kind in product(("desk.ask", "read"), (RuntimeError, OSError, ValueError)):
+        first = kind("broken") if source == "read" else "Hello"
+        trial = Trial(chat=chat, desk=Playback([kind("bad key")]), read=reader([first, EOFError()], f"{kind.__name__}, EOFError"))
+        trial.note(f"{source}에서 {kind.__name__}가 납니다", f"{source} raises {kind.__name__}")
+        trial.expect_error("chat(desk, read)", kind, lambda error: None if error else OTHER_ERROR_HIDDEN)
 
 
 def no_typing(prompt=""):

@@ -182,7 +182,16 @@ class Stage:
 SEARCH, ORDER, REFUND = call("search_docs", query="fee"), call("get_order", order_id="A-1004"), call("refund_order", order_id="A-1004", amount=24000)
 FEE, CHECKING = "The fee is 10% of the order, so 5,000 won.", "Let me check that for you."
 # A reply, and the number of pieces after which the customer presses Stop.
-READINGS = [(reply(FEE, thinking=True), None), (reply(CHECKING, SEARCH, " One moment.\n"), None), (reply(SEARCH), None), (reply(FEE), 2), (reply(FEE), 4)]
+READINGS = [
+    (reply(FEE, thinking=True), None),
+    (reply(CHECKING, SEARCH, " One moment.\n"), None),
+    (reply(SEARCH), None),
+    (reply(FEE), 2),
+    (reply(FEE), 4),
+    (reply(FEE), 1),
+    (reply("Very sorry. " * 2 + "\n", stop="max_tokens"), None),
+    (reply(), None),
+]
 
 
 @check(ko="조각이 오는 대로 보여 주고, 고객이 중지하면 곧바로 멈춥니다.", en="Each piece is shown as it comes, and Stop stops at once.")
@@ -194,9 +203,11 @@ def stream_reply(stream_reply: Callable, text: str = "What is the fee?", reading
             lambda error: WRONG_REQUESTS if isinstance(error, ScriptExhausted) else None,
             stream_reply=stream_reply,
             show=stage.show,
-            stopped=lambda stage=stage, limit=limit: len(stage.shown) >= limit,
+            stopped=lambda stage=stage, limit=limit: limit == 1 or len(stage.shown) >= limit,
         )
-        if stop_after:
+        if stop_after == 1:
+            trial.note("고객은 첫 조각이 오기 전에 이미 중지를 눌렀습니다", "the customer has pressed Stop before the first piece arrives")
+        elif stop_after:
             trial.note(f"고객은 {stop_after}번째 조각을 보고 중지를 누릅니다", f"the customer presses Stop on seeing piece {stop_after}")
         else:
             trial.note("고객은 중지를 누르지 않습니다", "the customer never presses Stop")
@@ -267,7 +278,12 @@ STREAMS: list[tuple[list[Block], str]] = [
     ([("search_docs", ["", '{"query"', ': "fee"}'], {"query": "fee"}), ("calculate", ['{"n": [24', "000]}"], {"n": [24000]})], "tool_use"),
     ([(None, ["One ", "moment. "], "One moment. "), ("find", ['{"n":', " 1}"], {"n": 1}), ("today", [""], {}), (None, ["And", " so"], "And so")], "max_tokens"),
     ([], "refusal"),
+    ([(None, ["ha", "ha", " ", "{}"], "haha {}"), (None, [""], "")], "end_turn"),
+    ([("today", [""], {}), ("note", ['{"a": {"b": "x', " ", '"}', ', "c": 1', "0", "0", "}"], {"a": {"b": "x "}, "c": 100}), ("note", ["{", "}"], {})], "tool_use"),
 ]
+
+
+UNKNOWN_DELTAS = [{"type": "some_future_delta"}, {"type": "some_future_delta", "text": "?", "partial_json": "?"}]
 
 
 def events_for(blocks: list[Block], stop: str, with_unknown: bool) -> list[Json]:
@@ -275,7 +291,7 @@ def events_for(blocks: list[Block], stop: str, with_unknown: bool) -> list[Json]
     for index, (name, pieces, _) in enumerate(blocks):
         deltas = [{"type": "input_json_delta", "partial_json": piece} if name else {"type": "text_delta", "text": piece} for piece in pieces]
         events.append({"type": "content_block_start", "index": index, "content_block": block_for(index, name, {} if name else "")})
-        events += [{"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas + [{"type": "some_future_delta"}] * with_unknown]
+        events += [{"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas + UNKNOWN_DELTAS * with_unknown]
         if with_unknown:
             events.insert(-2, {"type": "some_future_event"})
         events.append({"type": "content_block_stop", "index": index})
@@ -283,7 +299,8 @@ def events_for(blocks: list[Block], stop: str, with_unknown: bool) -> list[Json]
 
 
 def block_for(index: int, name: str | None, value: Any) -> Json:
-    return {"type": "tool_use", "id": f"toolu_{index}", "name": name, "input": value} if name else {"type": "text", "text": value}
+    extra = {"caller": {"type": "direct"}} if name == "note" else {}
+    return {"type": "tool_use", "id": f"toolu_{index}", "name": name, "input": value, **extra} if name else {"type": "text", "text": value}
 
 
 def why_unreadable(blocks: list[Block], error: Exception) -> Mistake | None:
@@ -367,6 +384,11 @@ CALLINGS = [
     broken_stream(reply(REFUND, SEARCH), 529, after=5),
     reply(REFUND, stop="schema_enforcement_failed"),
     reply(FEE),
+    reply(REFUND, stop="refusal"),
+    reply(REFUND, stop="end_turn"),
+    reply(call("today"), CHECKING, ORDER, ORDER),
+    reply(CHECKING, stop="tool_use"),
+    broken_stream(reply(ORDER), "connection", after=ALL_PIECES),
 ]
 
 
@@ -465,6 +487,10 @@ TRIES = [
     ([failure(401)], None),
     ([broken_stream(FEE, "end"), broken_stream(FEE, "connection"), broken_stream(FEE, 529)], None),
     ([broken_stream(FEE, "end")], 1),
+    *(([reply("It is", stop=stop)], None) for stop in ("refusal", "stop_sequence", "pause_turn", "model_context_window_exceeded")),
+    ([reply()], 1),
+    ([broken_stream(FEE, 429), broken_stream(FEE, 400)], 5),
+    ([failure(429), failure("connection"), failure(500), broken_stream(FEE, "end", after=0), broken_stream(FEE, "end")], 5),
 ]
 
 
@@ -574,6 +600,10 @@ RUNS = [
     ([reply("Here is how to", stop="refusal")], None),
     ([reply(CHECKING, SEARCH)] * 2, 2),
     ([reply(call("today"))] * 10, None),
+    ([reply(ORDER, ORDER)], 1),
+    ([reply(ORDER), reply("Up to", stop="stop_sequence")], None),
+    ([reply(CHECKING, stop="pause_turn")], None),
+    ([failure(401)], None),
 ]
 
 
