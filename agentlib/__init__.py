@@ -7,7 +7,7 @@ from agentlib import sample, shop
 from agentlib.clients import async_client, client, sent_requests
 from agentlib.languages import language, say
 from agentlib.machinery.kernel import setup
-from agentlib.machinery.kernel.commands import hand_in, model_answers, progress, restore, update
+from agentlib.machinery.kernel.commands import hand_in, model_answers, progress, restore, stuck, update
 from agentlib.machinery.spending import set_spending_cap
 from agentlib.machinery.steps import show_steps
 from agentlib.offline.clock import Clock
@@ -47,5 +47,6 @@ __all__ = [
     "show_names",
     "show_steps",
     "show_timeline",
+    "stuck",
     "update",
 ]

@@ -1,4 +1,5 @@
-# Publishes the site. In the repository's settings, set Pages → Source to GitHub Actions, and then run this by hand.
+# Publishes the site, with the model answers.
+# In the repository's settings, set Pages → Source to GitHub Actions, and then run this by hand.
 name: Site
 on:
   workflow_dispatch:
@@ -20,7 +21,7 @@ jobs:
           python-version: "3.13"
           cache: pip
           cache-dependency-path: constraints.txt
-      - run: python start.py site _site ${THROUGH:+--through "$THROUGH"}
+      - run: python start.py site _site --answers-through all ${THROUGH:+--through "$THROUGH"}
         env:
           THROUGH: ${{ inputs.through }}
       - uses: actions/upload-pages-artifact@v5

@@ -3,8 +3,10 @@
 from html import escape
 
 from agentlib.checking.mistakes import CheckFailed, Compared, NotAttempted, Remark
+from agentlib.checking.struggles import advice_after_a_failure, check_called_in
+from agentlib.checking.undefined import running_source
 from agentlib.languages import say
-from agentlib.pictures.canvas import GREEN, GREY, RED, show, shows_html
+from agentlib.pictures.canvas import GREEN, GREY, RED, is_attended, show, shows_html
 from agentlib.pictures.cards import card, code_block, differences, labelled, sentence
 
 
@@ -36,8 +38,12 @@ def show_failure(failure: CheckFailed) -> None:
         from agentlib.machinery.steps.drawing import folded
 
         parts.append(folded(failure.steps))
+    lines = failure._render_traceback_()
+    if is_attended() and not is_blank and (advice := advice_after_a_failure(check_called_in(running_source()))):
+        parts.append(sentence(advice))
+        lines.append(f"  {advice}")
     show(
         card(GREY if is_blank else RED, f"{failure.mark} {failure.what}", *parts),
-        "\n".join(failure._render_traceback_()),
+        "\n".join(lines),
         {"course": {"outcome": "not_attempted" if is_blank else "failed"}},
     )

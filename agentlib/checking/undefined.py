@@ -28,6 +28,7 @@ _sources: dict[str, str] = {}
 _dropped: list[str] = []
 _before: dict[str, Any] = {}
 _checked: list[str] = []
+_running = ""
 
 
 def defined_names(source: str) -> set[str]:
@@ -41,6 +42,8 @@ def explain_error(pattern: str, mistake: Mistake) -> None:
 
 
 def cell_started(source: str, names: dict[str, Any], cell_id: str = "") -> None:
+    global _running
+    _running = source
     _before.clear()
     _before.update({name: names.get(name) for name in defined_names(source)})
     _sources.update(dict.fromkeys(_before, source))
@@ -61,6 +64,10 @@ def forget() -> None:
     _homes.clear()
     _sources.clear()
     _unfinished.clear()
+
+
+def running_source() -> str:
+    return _running
 
 
 def source_of(name: str) -> str:

@@ -1,5 +1,6 @@
 """The gate that every lesson of the course passes. `course check` lists a lesson's problems."""
 
+import builtins
 import re
 import sys
 from collections.abc import Iterator
@@ -9,20 +10,25 @@ from typing import Any
 import agentlib
 from agentlib.checking import Mistake, mistakes
 from agentlib.languages import LANGUAGES
+from agentlib.machinery.steps.snippet import record
 from autograde.authoring.duration import minutes_for
 from autograde.authoring.for_students import LIST
 from autograde.authoring.imports import undeclared
 from autograde.authoring.leaks import leaks_in_lesson, secrets_of
 from autograde.authoring.master import Exercise, read_lesson
+from autograde.authoring.pieces import answer_to, explained_pieces
 from autograde.authoring.pipeline import default_config, lesson_for_students
 from autograde.authoring.rehearsal import Played, Rehearsal, rehearse
 from autograde.authoring.vocabulary import untaught
+from autograde.notebook.answer_key import shuffled
 from autograde.notebook.cells import halves, has_tag, is_answer, is_test
 from autograde.notebook.lesson import lesson_files, notebook_path
+from autograde.notebook.names import used
 from autograde.notebook.verdict import Verdict
 from autograde.running.messages import Response
 
 VAGUE = {"crashed", "wrong_shape", "cell_failed", "not_defined", "not_attempted"}
+MOST_LINES_IN_A_PIECE = 12
 
 
 def problems(folder: Path) -> list[str]:
@@ -34,7 +40,7 @@ def problems(folder: Path) -> list[str]:
         found += [*_frame_problems(rehearsal), *untaught(folder)]
         for language in LANGUAGES:
             found += [*_solved_problems(rehearsal, language), *_blank_problems(rehearsal, language)]
-        found += [*_rerun_problems(rehearsal), *_unproved_mistakes(rehearsal)]
+        found += [*_rerun_problems(rehearsal), *_unproved_mistakes(rehearsal), *way_on_problems(rehearsal)]
         if "01" <= folder.name[:2] <= "09" and "anthropic" in sys.modules:
             found.append("lessons 01 to 09 must not import the SDK")
         found += _export_problems(rehearsal)
@@ -59,7 +65,7 @@ def _cell_problems(rehearsal: Rehearsal) -> Iterator[str]:
         if cell.cell_type == "code" and re.search(r"^\s*[%!]\w", cell.source, re.MULTILINE):
             yield f"{cell.id}: lessons use no magics or shell commands"
         if cell.cell_type == "raw" and not cell.source.startswith("# "):
-            yield f"{cell.id}: a raw cell must begin with '# wrong:', '# right:', '# starter' or '# harmless:'"
+            yield f"{cell.id}: a raw cell must begin with '# wrong:', '# right:', '# starter', '# harmless:', '# reasons' or '# steps'"
         if cell.cell_type == "markdown" and not is_answer(cell):
             ko, en = (halves(cell.source).get(language, "") for language in ("ko", "en"))
             if not re.search("[가-힣]", ko) or not en:
@@ -171,6 +177,41 @@ def _answer_problems(rehearsal: Rehearsal, exercise: Exercise, starter: str) -> 
             yield f"{exercise.id}: wrong answer '{variant.label}' gets a tick, since only a hidden test catches it"
 
 
+def way_on_problems(rehearsal: Rehearsal) -> Iterator[str]:
+    """All that `agentlib.stuck` shows of each exercise, with the others blank."""
+    for played in rehearsal.play("en", solved=False):
+        if played.reply is not None:
+            continue
+        exercise = rehearsal.exercises[played.cell["id"]]
+        id, answer = exercise.id, answer_to(exercise, "en")
+        if exercise.is_code or exercise.of_kind("reasons"):
+            if not (explained := explained_pieces(exercise, answer.text)):
+                yield f"{id}: needs one '# reasons' cell, whose '>' lines quote the answer in order, from its first line"
+            for piece in explained:
+                lines = [line.strip() for line in piece.text.split("\n") if line.strip()]
+                if not (re.search("[가-힣]", piece.reason.get("ko", "")) and piece.reason.get("en")):
+                    yield f"{id}: the piece at `{lines[0]}` needs a ko: reason in Korean, and an en: reason"
+                if len(lines) > MOST_LINES_IN_A_PIECE:
+                    yield f"{id}: the piece at `{lines[0]}` has more than {MOST_LINES_IN_A_PIECE} lines"
+        wholes = {"pieces": [piece.text for piece in answer.pieces]} if answer.kind == "code" else {}
+        wholes |= {"values": [answer.text]} if answer.kind == "value" else {}
+        wholes |= {"shuffled rows": [row for rows in answer.puzzles for row in rows]} if answer.puzzles else {}
+        for name, parts in wholes.items():
+            if not all(rehearsal.passes(exercise, "\n".join(parts))):
+                yield f"{id}: its {name}, put together, do not pass the checks"
+        if any(shuffled(rows) == rows for rows in answer.puzzles):
+            yield f"{id}: its shuffled order is the right one"
+        if not all(answer_to(exercise, language).text for language in LANGUAGES):
+            yield f"{id}: needs a model answer"
+        for code in {code for language in LANGUAGES for code in answer_to(exercise, language).runs.values()}:
+            missing = used(code) - rehearsal.names.keys() - vars(builtins).keys()
+            try:
+                if missing or len(record(code, rehearsal.names).steps) < 2:
+                    yield f"{id}: its code cannot be stepped ({', '.join(sorted(missing)) or 'no steps'}); add a '# steps' cell"
+            except SyntaxError as error:
+                yield f"{id}: its code cannot be stepped ({error.msg}); add a '# steps' cell"
+
+
 class AlwaysEqual:
     def __eq__(self, other: object) -> bool:
         return True
@@ -192,7 +233,7 @@ class AlwaysEqual:
 def _export_problems(rehearsal: Rehearsal) -> Iterator[str]:
     exports = {name: getattr(module, name) for module in (agentlib, agentlib.shop) for name in module.__all__}
     exports["always-equal stand-in"] = AlwaysEqual()
-    for command in ("progress", "hand_in", "model_answers", "update", "restore"):
+    for command in ("progress", "hand_in", "model_answers", "stuck", "update", "restore"):
         del exports[command]  # They return nothing, and work on the student's folder.
     for played in rehearsal.play("en", solved=False):
         if played.reply is None:

@@ -16,14 +16,14 @@ from autograde.notebook import names
 from autograde.notebook.cells import Cell, grade_id, is_answer, is_test
 from autograde.notebook.lesson import notebook_path
 
-VARIANT = re.compile(r"# (wrong|right|starter|harmless|reasons)\b:? *(.*)\n?")
+VARIANT = re.compile(r"# (wrong|right|starter|harmless|reasons|steps)\b:? *(.*)\n?")
 # A raw cell's tag `for:total` says that it belongs to the answer `total`.
 OWNER_TAG = "for:"
 
 
 @dataclass
 class Variant:
-    """A raw cell of a master: another answer, or a reason why some mutants may pass."""
+    """A raw cell of a master: another answer, why some mutants may pass, or what `agentlib.stuck` shows."""
 
     kind: str
     label: str

@@ -49,6 +49,7 @@ class Rehearsal:
         self.template = graded_template(folder.parent, folder.name)
         self.checks = importlib.import_module("checks")
         self._proctor = Proctor()
+        self.names = self._proctor.interpreter.names
         self._spaces = [self._proctor.interpreter.names, self._proctor.course_names, self._proctor.answers]
         self._fresh = self._saved()
         self._language = "en"

@@ -1,6 +1,7 @@
 """`agentlib.progress()`, `hand_in`, and the rest: the student's commands, drawn in a cell."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -19,6 +20,7 @@ from autograde.notebook.cells import Cell, fingerprint
 from autograde.notebook.lesson import notebook_path
 from autograde.notebook.reading import read_saved
 from course import library
+from course.cells.stuck import show_next_step
 from course.student import answers
 from course.student import hand_in as handing_in
 from course.student import restore as restoring
@@ -28,7 +30,7 @@ from course.student.progress import is_outdated, newer_edition, overview, progre
 from course.student.screen import Screen
 from course.student.work import Work, existing_work
 
-ONLY_LOOKING = ("agentlib.progress()", "agentlib.model_answers()")
+ONLY_LOOKING = re.compile(r"agentlib\.(progress|model_answers|stuck)\([^()]*\)")
 
 
 class Unsaved(CourseError):
@@ -112,18 +114,27 @@ def model_answers() -> None:
     with plain_errors():
         work, lesson = _this_lesson()
         require_saved(work, lesson)
-        found = answers.model_answers(work, lesson)
-        parts = [
-            f"<details><summary>{sentence(answer.title)}</summary>{code_block(escape(answer.text))}</details>"
-            if answer.is_earned
-            else f"○ {sentence(answer.title)}: {sentence(answer.text)}"
-            for answer in found
-        ]
-        headline = say(
-            "모범 답안입니다. 다르게 써도 통과했다면 맞는 답입니다.",
-            "Model answers. Yours may differ and be just as right.",
-        )
-        show(card(GREY, headline, *parts), "\n".join(answers.as_lines(found)))
+        show_model_answers(work, lesson)
+
+
+def show_model_answers(work: Work, lesson: str) -> None:
+    found = answers.model_answers(work, lesson)
+    parts = [
+        f"<details><summary>{sentence(answer.title)}</summary>{code_block(escape(answer.text))}</details>"
+        if answer.is_earned
+        else f"○ {sentence(answer.title)}: {sentence(answer.text)}"
+        for answer in found
+    ]
+    headline = say(
+        "모범 답안입니다. 다르게 써도 통과했다면 맞는 답입니다.",
+        "Model answers. Yours may differ and be just as right.",
+    )
+    show(card(GREY, headline, *parts), "\n".join(answers.as_lines(found)))
+
+
+def stuck(exercise: str) -> None:
+    with plain_errors():
+        show_next_step(exercise)
 
 
 def update(edition: str | None) -> None:
@@ -244,7 +255,7 @@ def require_saved(work: Work, lesson: str) -> None:
     saved = {fingerprint(cell["source"]) for cell in work.read(lesson).cells}
     ran = runs.sources_run_since(work.notebook(lesson).stat().st_mtime)
     # A cell that only looks is nobody's work.
-    if any(fingerprint(source) not in saved and source.strip() not in ONLY_LOOKING for source in ran):
+    if any(fingerprint(source) not in saved and not ONLY_LOOKING.fullmatch(source.strip()) for source in ran):
         raise Unsaved(
             say(
                 f"`{lesson}.ipynb`에 저장하지 않은 변경이 있습니다. Ctrl+S(Mac은 Cmd+S)로 저장하고 이 셀을 다시 실행하세요. 사본에서 풀고 있다면 사본의 이름을 이 이름으로 바꾸세요.",

@@ -15,7 +15,8 @@ from agentlib.pictures.cards import card
 from agentlib.settings import BROWSER_DRIVE
 from autograde import CourseError
 from course import library
-from course.cells.installed import in_a_copy, link_to, plain_errors, require_unchanged
+from course.cells.installed import in_a_copy, link_to, plain_errors, require_unchanged, show_model_answers
+from course.cells.stuck import show_next_step
 from course.student.course_map import course_map
 from course.student.progress import overview, progress_on_screen
 from course.student.work import Work
@@ -85,10 +86,14 @@ async def _save(jobs: Any, lesson: str) -> None:
 
 
 def model_answers() -> None:
-    remark(
-        "강좌 사이트에는 모범 답안이 없습니다. 담당 강사에게 묻거나, 강좌를 설치해서 보세요.",
-        "The course's site holds no model answers. Ask your instructor, or install the course.",
-    )
+    with plain_errors():
+        work = Work(BROWSER_DRIVE)
+        show_model_answers(work, work.lesson(Path.cwd().name))
+
+
+def stuck(exercise: str) -> None:
+    with plain_errors():
+        show_next_step(exercise)
 
 
 def update(edition: str | None) -> None:

@@ -15,6 +15,12 @@ THROUGH = Argument(
     "the last lesson to hand out; remembered for DIR",
     metavar="LESSON",
 )
+ANSWERS_THROUGH = Argument(
+    "--answers-through",
+    "이 레슨까지 모범 답안도 내보냅니다(전부는 all). none을 줄 때까지 DIR마다 기억합니다",
+    "hand out the model answers too, up to this lesson, or all; remembered for DIR until none is given",
+    metavar="LESSON",
+)
 ALSO = Argument(
     "--also",
     "번호 없는 과제도 내보냅니다. none을 줄 때까지 DIR마다 기억합니다",
@@ -106,11 +112,12 @@ def new_class(folder: Path, solutions: Path | None, lang: str | None, sample: bo
     ),
     THROUGH,
     ALSO,
+    ANSWERS_THROUGH,
 )
-def student_copy(folder: Path, through: str | None, also: list[str]) -> int:
+def student_copy(folder: Path, through: str | None, also: list[str], answers_through: str | None) -> int:
     from course.handout.student_copy import make_student_copy
 
-    copied = make_student_copy(folder, through, also)
+    copied = make_student_copy(folder, through, also, answers_through)
     lines = _left_out(copied.left_out)
     lines += _listed(
         say(
@@ -135,13 +142,13 @@ def student_copy(folder: Path, through: str | None, also: list[str]) -> int:
     if copied.unsafe:
         lines += _listed(say("사본에 남아 있는 정답", "Answers that are still in the copy"), copied.unsafe)
         return tell(
-            [*lines, _range(copied.lessons)],
+            [*lines, _range(copied.lessons, copied.answered)],
             say(
                 "사본은 최신으로 맞췄지만, 위 파일은 누군가 넣거나 고친 것이라 지우지 않았습니다. 나눠 주기 전에 사본 밖으로 옮기세요.",
                 "The copy is up to date, but someone added or changed those files, so they were not removed. Move them out before you share it.",
             ),
         )
-    return tell([*lines, _range(copied.lessons), ready])
+    return tell([*lines, _range(copied.lessons, copied.answered), ready])
 
 
 @command(
@@ -151,18 +158,19 @@ def student_copy(folder: Path, through: str | None, also: list[str]) -> int:
     Argument("folder", metavar="DIR", type=Path),
     THROUGH,
     ALSO,
+    ANSWERS_THROUGH,
 )
-def site(folder: Path, through: str | None, also: list[str]) -> int:
+def site(folder: Path, through: str | None, also: list[str], answers_through: str | None) -> int:
     from course.handout.contents import handout
     from course.site.build import CATALOGUE, build_site
 
-    given = handout(through, also, files.read_record(folder / CATALOGUE, {}), folder)
+    given = handout(through, also, files.read_record(folder / CATALOGUE, {}), folder, answers_through)
     tell([say("사이트를 만듭니다. 처음에는 몇 분 걸립니다.", "Building the site. The first time takes a few minutes.")])
-    build_site(folder, given.editions, given.terms)
+    build_site(folder, given.editions, given.terms, given.answers)
     tell(
         [
             *_left_out(given.left_out),
-            _range(given.lessons),
+            _range(given.lessons, given.answered),
             say(
                 f"{folder} 폴더를 정적 호스팅에 올리세요. 미리 보려면:",
                 f"Put {folder} on any static host. To preview it:",
@@ -191,7 +199,7 @@ def _listed(heading: str, entries: list[str]) -> list[str]:
     return [f"{heading} ({len(entries)}):", *(f"  {entry}" for entry in entries)] if entries else []
 
 
-def _range(lessons: list[str]) -> str:
+def _range(lessons: list[str], answered: list[str]) -> str:
     from course.handout.contents import is_numbered
 
     numbered = list(filter(is_numbered, lessons))
@@ -209,6 +217,13 @@ def _range(lessons: list[str]) -> str:
             say(
                 f"따로 요청한 과제가 들어 있습니다: {others}. --also none으로 뺍니다.",
                 f"As asked, it has: {others}. --also none takes that out.",
+            )
+        )
+    if answered:
+        sentences.append(
+            say(
+                f"{answered[-1]}까지는 모범 답안도 들어 있어 학생이 볼 수 있습니다. --answers-through none으로 뺍니다.",
+                f"Students can read the model answers through {answered[-1]}. --answers-through none takes them out.",
             )
         )
     return " ".join(sentences)

@@ -9,8 +9,10 @@ from typing import Any
 from agentlib.languages import LANGUAGES, say
 from autograde import CourseError
 from autograde.authoring.for_students import choose
-from autograde.authoring.leaks import Secret, leaks_in_editions, leaks_in_project, refuse, secrets_in
+from autograde.authoring.leaks import Secret, leaks_in_editions, leaks_in_file, leaks_in_project, refuse, secrets_in
+from autograde.authoring.pieces import key_of
 from autograde.classroom.folder import find_class
+from autograde.notebook.answer_key import as_stored, key_path
 from autograde.notebook.cells import is_answer, is_as_released
 from autograde.notebook.lesson import find_lesson, lesson_ids, notebook_path
 from autograde.notebook.reading import Unreadable, read_saved
@@ -19,21 +21,31 @@ from course import library
 
 @dataclass
 class Handout:
-    """`editions` is each released file, by its path below notebooks/. `terms` are for the next time."""
+    """`editions` is each released file, by its path below notebooks/, and `answers` each answer key, likewise.
+
+    `terms` are for the next time.
+    """
 
     editions: dict[Path, bytes]
     lessons: list[str]
     terms: dict[str, Any]
     left_out: list[str]
     secrets: list[Secret]
+    answers: dict[Path, bytes]
+
+    @property
+    def answered(self) -> list[str]:
+        return [path.stem for path in self.answers]
 
 
 def is_numbered(lesson: str) -> bool:
     return bool(re.match(r"\d\d[a-z]?[_ -]", lesson))
 
 
-def handout(through: str | None, also: Iterable[str], earlier: dict[str, Any], target: Path) -> Handout:
-    """In a class folder, that class's own lessons. Raises if an answer or a hidden test would go out."""
+def handout(
+    through: str | None, also: Iterable[str], earlier: dict[str, Any], target: Path, answers_through: str | None = None
+) -> Handout:
+    """In a class folder, that class's own lessons. Raises if a hidden test or an answer not asked for would go out."""
     classroom = find_class(Path.cwd())
     if earlier.get("from_class") and not classroom:
         raise CourseError(
@@ -65,11 +77,45 @@ def handout(through: str | None, also: Iterable[str], earlier: dict[str, Any], t
         content, left_out = editions(source, lessons, classroom.config)
     else:
         content, left_out = _as_installed(lessons)
-    secrets = secrets_in(source if classroom else library.PROJECT / "solutions")
+    masters = source if classroom else library.PROJECT / "solutions"
+    secrets = secrets_in(masters)
     refuse([*leaks_in_editions(content, secrets), *leaks_in_project(library.packaged(), secrets)])
-    terms = {"through": last, "also": sorted(asked), "from_class": bool(classroom)}
+    last_answered = _last_answered(source, answers_through) if answers_through else earlier.get("answers_through")
+    answered = [
+        id for id in lessons if last_answered and is_numbered(id) and (last_answered == "all" or id <= last_answered)
+    ]
+    answers = _answer_keys(masters, answered, secrets)
+    terms = {"through": last, "answers_through": last_answered, "also": sorted(asked), "from_class": bool(classroom)}
     left_out = [*_not_asked_for(source, lessons), *left_out, *library.unpackaged()]
-    return Handout(content, lessons, terms, left_out, secrets)
+    return Handout(content, lessons, terms, left_out, secrets, answers)
+
+
+def _last_answered(source: Path, name: str) -> str | None:
+    if name in ("none", "all"):
+        return None if name == "none" else name
+    lesson = find_lesson(source, name)
+    if not is_numbered(lesson):
+        raise CourseError(
+            say(
+                f"번호 없는 과제({lesson})의 답은 내보내지 않습니다. --answers-through에는 레슨 번호나 all, none을 쓰세요.",
+                f"The answers to an unnumbered assignment ({lesson}) never go out. Give --answers-through a lesson's number, all or none.",
+            )
+        )
+    return lesson
+
+
+def _answer_keys(masters: Path, lessons: list[str], secrets: list[Secret]) -> dict[Path, bytes]:
+    if missing := [lesson for lesson in lessons if not notebook_path(masters, lesson).is_file()]:
+        raise CourseError(
+            say(
+                f"{masters}에 {missing[0]}의 답이 없습니다. 전체 저장소나 수업 폴더에서 실행하거나 --answers-through none을 쓰세요.",
+                f"{masters} has no answers to {missing[0]}. Run this in a full checkout or a class folder, or give --answers-through none.",
+            )
+        )
+    keys = {key_path(Path(), lesson): as_stored(key_of(masters, lesson)) for lesson in lessons}
+    tests = [secret for secret in secrets if secret.kind == "test"]
+    refuse(leak for path, data in keys.items() for leak in leaks_in_file(path.as_posix(), data, tests))
+    return keys
 
 
 def _not_asked_for(source: Path, lessons: list[str]) -> list[str]:

@@ -12,7 +12,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from agentlib.languages import say
+from agentlib.languages import LANGUAGES, say
 from autograde import CourseError, files
 from autograde.authoring.for_students import links_in
 from autograde.authoring.leaks import leaks_in_file, leaks_in_project, refuse
@@ -37,25 +37,29 @@ class Copied:
 
     lessons: list[str]
     left_out: list[str]
+    answered: list[str]
     changed: list[str] = field(default_factory=list)
     withdrawn: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
     unsafe: list[str] = field(default_factory=list)
 
 
-def make_student_copy(target: Path, through: str | None = None, also: Iterable[str] = ()) -> Copied:
+def make_student_copy(
+    target: Path, through: str | None = None, also: Iterable[str] = (), answers_through: str | None = None
+) -> Copied:
     target = target.resolve()
     earlier = _manifest_of(target)
-    given = handout(through, also, earlier, target)
+    given = handout(through, also, earlier, target, answers_through)
     pages = _pages()
     refuse(leaks_in_project(pages, given.secrets))
-    content = pages | packaged() | {f"notebooks/{path.as_posix()}": data for path, data in given.editions.items()}
+    notebooks = given.editions | given.answers
+    content = pages | packaged() | {f"notebooks/{path.as_posix()}": data for path, data in notebooks.items()}
     digests = {name: _digest(data) for name, data in content.items()}
     before: dict[str, str] = earlier.get("files", {})
     differing = [name.split("/") for name in {*digests, *before} if digests.get(name) != before.get(name)]
     changed = {parts[2] for parts in differing if parts[0] == "notebooks" and len(parts) > 3}
     unlinked = [name for name in _names(PROJECT, ["docs"]) if name not in pages]
-    copied = Copied(given.lessons, given.left_out + unlinked, sorted(changed) if before else [])
+    copied = Copied(given.lessons, given.left_out + unlinked, given.answered, sorted(changed) if before else [])
     withdrawn = [name for name in sorted(before.keys() - content.keys()) if _is_withdrawn(name, given)]
     manifest = files.as_json(given.terms | {"files": digests})
     if target.suffix == ".zip":
@@ -132,13 +136,14 @@ def _is_withdrawn(name: str, given: Handout) -> bool:
     parts = name.split("/")
     if parts[0] == "notebooks" and len(parts) > 3:
         return parts[2] in given.lessons or not is_numbered(parts[2])
-    return (PROJECT / name).is_file()
+    return name.startswith("notebooks/answers/") or (PROJECT / name).is_file()
 
 
 def _withdraw_from_work(target: Path, withdrawn: dict[str, str], lessons: list[str]) -> None:
     """`course start` in the copy put them in work/ too. A file that was changed stays, as does a lesson that was begun."""
     work = target / "work"
-    twins = [(work / name.split("/", 2)[2], digest) for name, digest in withdrawn.items() if name[:10] == "notebooks/"]
+    editions = tuple(f"notebooks/{code}/" for code in LANGUAGES)
+    twins = [(work / name.split("/", 2)[2], digest) for name, digest in withdrawn.items() if name.startswith(editions)]
     untouched = {path for path, digest in twins if _is_in(path, work) and _digest(path.read_bytes()) == digest}
     for path in untouched:
         lesson = path.relative_to(work).parts[0]

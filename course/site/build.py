@@ -23,15 +23,15 @@ CATALOGUE = "catalogue.json"
 FIRST_LESSON = "00_start"
 
 
-def build_site(target: Path, editions: dict[Path, bytes], terms: dict[str, Any]) -> None:
-    """Both are a `Handout`'s."""
+def build_site(target: Path, editions: dict[Path, bytes], terms: dict[str, Any], answers: dict[Path, bytes]) -> None:
+    """The last three are a `Handout`'s."""
     target = target.resolve()
     _require_ours(target)
     downloads = download()
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".site-") as scratch:
         site, former = Path(scratch, "site"), Path(scratch, "former")
-        _write(site, downloads, editions, terms)
+        _write(site, downloads, editions, terms, answers)
         former.mkdir()
         target.mkdir(exist_ok=True)
         for path in list(site.iterdir()):
@@ -52,7 +52,9 @@ def _require_ours(target: Path) -> None:
         )
 
 
-def _write(site: Path, downloads: Downloads, editions: dict[Path, bytes], terms: dict[str, Any]) -> None:
+def _write(
+    site: Path, downloads: Downloads, editions: dict[Path, bytes], terms: dict[str, Any], answers: dict[Path, bytes]
+) -> None:
     shutil.copytree(Path(__file__).with_name("static"), site / "static")
     ids = sorted({path.parts[1] for path in editions})
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
@@ -65,7 +67,7 @@ def _write(site: Path, downloads: Downloads, editions: dict[Path, bytes], terms:
         files.write_whole(site / "lessons" / path, data)
     catalogue = {
         "lessons": {id: {code: _entry(id, _folder(editions, code, id)) for code in LANGUAGES} for id in ids},
-        "runtime": write_runtime(site / "runtime", downloads, editions),
+        "runtime": write_runtime(site / "runtime", downloads, editions | answers),
     }
     files.write_whole(site / CATALOGUE, files.as_json(catalogue | terms))
     files.write_whole(site / "index.html", page("choose.html", "en").encode())

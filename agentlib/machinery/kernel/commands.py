@@ -8,7 +8,7 @@ from agentlib.languages import say
 from agentlib.machinery.kernel import runs
 from agentlib.pictures.canvas import GREY, is_attended, show
 from agentlib.pictures.cards import card
-from agentlib.settings import IN_BROWSER
+from agentlib.settings import IN_BROWSER, in_check
 
 
 class Commands(Protocol):
@@ -17,6 +17,8 @@ class Commands(Protocol):
     def hand_in(self, student: str) -> None: ...
 
     def model_answers(self) -> None: ...
+
+    def stuck(self, exercise: str) -> None: ...
 
     def update(self, edition: str | None) -> None: ...
 
@@ -44,6 +46,13 @@ def hand_in(student: str | int = "") -> None:
 def model_answers() -> None:
     """Show the model answer to each exercise of this lesson that the saved notebook passes."""
     _course().model_answers()
+
+
+def stuck(exercise: str = "") -> None:
+    """Go on from an exercise's hints, a step further each time. With no id, list them. Only when run by itself."""
+    if not in_check() and _is_asked_for():
+        # A learner may leave out the quotes, and so give their own function.
+        _course().stuck(str(getattr(exercise, "__name__", exercise or "")).strip())
 
 
 def update(language: str | None = None) -> None:

@@ -53,7 +53,10 @@ class Block:
             recorder.frame.f_trace = self._former_trace
         if not recorder.recording.is_cut:
             recorder.finish(error)
-        show(*draw(recorder.recording))
+        self.finished(recorder.recording)
+
+    def finished(self, recording: Recording) -> None:
+        show(*draw(recording))
 
 
 class _BlockRecorder(Recorder):
