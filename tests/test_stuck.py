@@ -131,6 +131,7 @@ def test_stepping_keeps_a_long_string_and_ends_at_an_error():
 def test_a_choice_comes_a_case_at_a_time_and_prose_a_sentence_at_a_time():
     found = answer('fates = {"a": "x", "b": "y"}', '# wrong: hasty\nfates = {"a": "z", "b": "y"}')
     assert [piece.ruled_out for piece in found.pieces] == [{'"z"': "hasty"}, {}]
+    assert answer("a = 1\nb = 2", "# wrong: hasty\na, b = 1, 3").pieces[1].ruled_out == {"3": "hasty"}
     assert 'fates["a"] = "x"' in shown(found, 0) and '"y"' not in shown(found, 0)
     prose = "<!-- ko -->\n하나입니다. 둘입니다.\n<!-- en -->\nOne. Two."
     assert [piece.text for piece in answer(prose, new=new_markdown_cell, language="ko").pieces][1] == "둘입니다."

@@ -77,19 +77,24 @@ def _values(text: str) -> dict[str, str]:
     found = {}
     for statement in names.tree_of(text).body:
         match statement:
-            case ast.Assign([ast.Name(name)], value) if statement.lineno == statement.end_lineno:
-                try:
-                    ast.literal_eval(value)
-                except (ValueError, TypeError):
-                    return {}
-                if isinstance(value, ast.Dict) and value.keys:
-                    pairs = zip(value.keys, value.values, strict=True)
-                    found |= {f"{name}[{_written(text, key)}]": _written(text, item) for key, item in pairs if key}
-                else:
-                    found[name] = _written(text, value)
+            case ast.Assign([ast.Name(name)], ast.Dict(keys, values)) if keys and _is_a_value(statement):
+                places = [f"{name}[{_written(text, key)}]" for key in keys if key]
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if _is_a_value(statement):
+                places = [_written(text, target) for target in targets]
+            case ast.Assign([ast.Name(name)], value) if _is_a_value(statement):
+                places, values = [name], [value]
             case _:
                 return {}
+        found |= {place: _written(text, value) for place, value in zip(places, values, strict=False)}
     return found
+
+
+def _is_a_value(statement: ast.Assign) -> bool:
+    try:
+        ast.literal_eval(statement.value)
+    except (ValueError, TypeError):
+        return False
+    return statement.lineno == statement.end_lineno
 
 
 def _written(text: str, node: ast.expr) -> str:
