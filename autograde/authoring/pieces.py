@@ -8,7 +8,7 @@ from pathlib import Path
 from agentlib.languages import LANGUAGES
 from autograde.authoring.master import Exercise, exercises, read_lesson
 from autograde.notebook import names
-from autograde.notebook.answer_key import Answer, Key, Piece
+from autograde.notebook.answer_key import Key, Portion, Solution
 from autograde.notebook.cells import in_language
 
 # To the end of the cell, if its last marker is missing.
@@ -22,18 +22,18 @@ def key_of(source: Path, lesson: str) -> Key:
     return {code: {exercise.id: answer_to(exercise, code) for exercise in found} for code in LANGUAGES}
 
 
-def answer_to(exercise: Exercise, language: str) -> Answer:
+def answer_to(exercise: Exercise, language: str) -> Solution:
     source = PRIVATE.sub("", exercise.answer.source.replace("\r\n", "\n"))
     text = MARKER.sub("", in_language(source, language) if exercise.is_written else source).strip()
     if exercise.is_written:
-        return Answer("written", text, _prose_pieces(text))
+        return Solution("written", text, _prose_pieces(text))
     explained = explained_pieces(exercise, text)
     if parts := _values(text):
-        return Answer("value", text, explained or _value_pieces(exercise, parts), _runs(exercise, text, language))
-    return Answer("code", text, explained or _plain_pieces(text))
+        return Solution("value", text, explained or _value_pieces(exercise, parts), _runs(exercise, text, language))
+    return Solution("code", text, explained or _plain_pieces(text))
 
 
-def explained_pieces(exercise: Exercise, text: str) -> list[Piece]:
+def explained_pieces(exercise: Exercise, text: str) -> list[Portion]:
     """None at all unless every quoted line is there, in order: a reason beside the wrong lines would mislead."""
     cells, lines = exercise.of_kind("reasons"), text.split("\n")
     starts, reasons = list[int](), list[dict[str, str]]()
@@ -47,14 +47,14 @@ def explained_pieces(exercise: Exercise, text: str) -> list[Piece]:
         reasons.append({code: why.strip() for code, why in re.findall(r"(?m)^(ko|en): *(\S.*)", rest)})
     if not starts or any(line.strip()[:1] not in ("", "#") for line in lines[: starts[0]]):
         return []
-    return [Piece(piece, reason) for piece, reason in zip(_cut(lines, starts[1:]), reasons, strict=True)]
+    return [Portion(piece, reason) for piece, reason in zip(_cut(lines, starts[1:]), reasons, strict=True)]
 
 
 def _cut(lines: list[str], starts: list[int]) -> list[str]:
     return ["\n".join(lines[start:end]) for start, end in pairwise([0, *starts, len(lines)])]
 
 
-def _plain_pieces(text: str) -> list[Piece]:
+def _plain_pieces(text: str) -> list[Portion]:
     """About three lines each, and cut between statements unless one is long."""
     lines, starts = text.split("\n"), [0]
     statements = [node for node in ast.walk(names.tree_of(text)) if isinstance(node, ast.stmt | ast.ExceptHandler)]
@@ -63,13 +63,13 @@ def _plain_pieces(text: str) -> list[Piece]:
         size, is_after_a_gap = number - starts[-1], not lines[number - 1].strip()
         if line.strip() and (size >= 6 or (number in heads and (size >= 3 or is_after_a_gap))):
             starts.append(number)
-    return [Piece(piece) for piece in _cut(lines, starts[1:])]
+    return [Portion(piece) for piece in _cut(lines, starts[1:])]
 
 
-def _prose_pieces(text: str) -> list[Piece]:
+def _prose_pieces(text: str) -> list[Portion]:
     """Paragraphs, else lines, else sentences."""
     ways = [re.split(gap, text) for gap in (r"\n\s*\n", r"\n", r"(?<=[^\d\s][.!?]) +(?![a-z])")]
-    return [Piece(part) for part in next((parts for parts in ways if len(parts) > 1), [text])]
+    return [Portion(part) for part in next((parts for parts in ways if len(parts) > 1), [text])]
 
 
 def _values(text: str) -> dict[str, str]:
@@ -101,9 +101,9 @@ def _written(text: str, node: ast.expr) -> str:
     return ast.get_source_segment(text, node) or ""
 
 
-def _value_pieces(exercise: Exercise, right: dict[str, str]) -> list[Piece]:
+def _value_pieces(exercise: Exercise, right: dict[str, str]) -> list[Portion]:
     """A wrong answer that differs in one place tells which mistake that value is."""
-    pieces = {place: Piece(f"{place} = {value}") for place, value in right.items()}
+    pieces = {place: Portion(f"{place} = {value}") for place, value in right.items()}
     for variant in exercise.of_kind("wrong"):
         wrong = _values(variant.source)
         differing = [place for place in wrong if wrong[place] != right.get(place)]

@@ -12,7 +12,7 @@ MOST_SHUFFLED_LINES, MOST_SHUFFLED_PIECES = 14, 10
 
 
 @dataclass
-class Piece:
+class Portion:
     """`reason` is by language. `ruled_out` has wrong values, each with the name of its mistake in checks.py."""
 
     text: str
@@ -21,12 +21,12 @@ class Piece:
 
 
 @dataclass
-class Answer:
+class Solution:
     """In one language. A "value" is a choice, or a prediction if it has `runs`: code to step through, by its label."""
 
     kind: Literal["code", "value", "written"]
     text: str
-    pieces: list[Piece]
+    pieces: list[Portion]
     runs: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -39,7 +39,7 @@ class Answer:
 
 
 # By language, and then by exercise.
-Key = dict[str, dict[str, Answer]]
+Key = dict[str, dict[str, Solution]]
 
 
 def _by_function(pieces: list[str]) -> list[list[str]]:
@@ -65,7 +65,7 @@ def key_path(notebooks: Path, lesson: str) -> Path:
 
 
 def as_stored(key: Key) -> bytes:
-    def stored(answer: Answer) -> dict[str, Any]:
+    def stored(answer: Solution) -> dict[str, Any]:
         return asdict(answer) | {"runs": list(answer.runs.items())}  # The file's keys are sorted.
 
     return files.as_json({code: {id: stored(answer) for id, answer in key[code].items()} for code in key})
@@ -74,9 +74,9 @@ def as_stored(key: Key) -> bytes:
 def read_key(path: Path) -> Key:
     """Empty if the file is missing or damaged."""
 
-    def answer(stored: dict[str, Any]) -> Answer:
-        pieces = [Piece(**piece) for piece in stored["pieces"]]
-        return Answer(stored["kind"], stored["text"], pieces, dict(stored["runs"]))
+    def answer(stored: dict[str, Any]) -> Solution:
+        pieces = [Portion(**piece) for piece in stored["pieces"]]
+        return Solution(stored["kind"], stored["text"], pieces, dict(stored["runs"]))
 
     try:
         found = files.read_record(path, {})

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from agentlib.languages import language, say
 from agentlib.settings import IN_BROWSER
 from autograde import CourseError
-from autograde.notebook.answer_key import Answer, key_path, read_key
+from autograde.notebook.answer_key import Solution, key_path, read_key
 from autograde.notebook.lesson import notebook_path
 from course import library
 from course.student.progress import DONE, progress_of, progress_on_screen
@@ -22,7 +22,7 @@ class ModelAnswer:
     is_earned: bool
 
 
-def answers_to(lesson: str) -> dict[str, Answer]:
+def answers_to(lesson: str) -> dict[str, Solution]:
     """By exercise: from what `--answers-through` handed out, or else from a checkout's masters."""
     key = read_key(key_path(library.edition("en").parent, lesson))
     solutions = None if key or IN_BROWSER else library.solutions()

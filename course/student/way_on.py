@@ -13,14 +13,14 @@ from agentlib.pictures.canvas import BLUE
 from agentlib.pictures.cards import card, code_block, sentence
 from autograde import CourseError
 from autograde.notebook import names
-from autograde.notebook.answer_key import Answer, Piece, shuffled
+from autograde.notebook.answer_key import Portion, Solution, shuffled
 from course.student.puzzle import puzzle
 
 # As HTML, and as text.
 Shown = tuple[str, str]
 
 
-def step_of(answer: Answer, title: str, asked_before: int, notebook: dict[str, Any]) -> Shown:
+def step_of(answer: Solution, title: str, asked_before: int, notebook: dict[str, Any]) -> Shown:
     """`notebook` has the learner's names, which a prediction's code may need."""
     has_opening = bool(answer.puzzles or answer.runs)
     if has_opening and not asked_before:
@@ -45,7 +45,7 @@ def _folded(label: str, html: str) -> str:
     return f'<details class="agentlib-fold">{summary}{html}</details>'
 
 
-def _puzzles(answer: Answer) -> list[Shown]:
+def _puzzles(answer: Solution) -> list[Shown]:
     ko = "모범 답안의 코드를 섞어 놓았습니다. 순서대로 놓아 보세요. 들여쓰기는 이미 맞습니다."
     parts = [_said(ko, "Here is the model answer, shuffled. Put it in order. The indents are already right.")]
     for number, rows in enumerate(answer.puzzles, 1):
@@ -56,7 +56,7 @@ def _puzzles(answer: Answer) -> list[Shown]:
     return parts
 
 
-def _runs(answer: Answer, notebook: dict[str, Any]) -> list[Shown]:
+def _runs(answer: Solution, notebook: dict[str, Any]) -> list[Shown]:
     ko = "문제의 코드를 한 단계씩 따라가 보세요. 넘기기 전에 무엇이 바뀔지 먼저 말해 보세요."
     parts = [_said(ko, "Step through the task's code. Before each step, say what you expect to change.")]
     for label, code in answer.runs.items():
@@ -75,7 +75,7 @@ def _runs(answer: Answer, notebook: dict[str, Any]) -> list[Shown]:
     return parts
 
 
-def _pieces(answer: Answer, count: int) -> list[Shown]:
+def _pieces(answer: Solution, count: int) -> list[Shown]:
     total = len(answer.pieces)
     parts = [_said(f"모범 답안 ({count}/{total})", f"The model answer ({count} of {total})")]
     if answer.kind == "written":
@@ -100,7 +100,7 @@ def _pieces(answer: Answer, count: int) -> list[Shown]:
     return parts
 
 
-def _reasons(piece: Piece) -> list[str]:
+def _reasons(piece: Portion) -> list[str]:
     """For a choice, the lesson's checks already say what is wrong with the others."""
     declared = vars(sys.modules["checks"]).values() if "checks" in sys.modules else []
     mistakes = {value.name: value for value in declared if isinstance(value, Mistake)}

@@ -4,6 +4,7 @@ import ast
 import hashlib
 import io
 import linecache
+import warnings
 from contextlib import redirect_stdout, suppress
 from typing import Any
 
@@ -27,7 +28,8 @@ def record(code: str, names: dict[str, Any]) -> Recording:
     text = "\n".join(["with __steps__:", *lines])
     file = f"<ipython-input-0-{hashlib.sha256(text.encode()).hexdigest()[:12]}>"
     linecache.cache[file] = (len(text), None, text.splitlines(keepends=True), file)
-    compiled, block = compile(text, file, "exec"), _Kept()
+    with warnings.catch_warnings(action="ignore"):  # A task may show a doubtful line on purpose.
+        compiled, block = compile(text, file, "exec"), _Kept()
     with offline_only(), redirect_stdout(io.StringIO()), suppress(Exception):
         exec(compiled, {**names, "__name__": "__main__", "__steps__": block})
     return block.recording
