@@ -229,7 +229,7 @@ print(ascii(found))"""
 
 def test_in_a_kernel_it_goes_on_only_when_asked(tmp_path):
     folder = shutil.copytree(library.edition("en") / LESSON, tmp_path / "내 과제" / LESSON)
-    manager, client = start_new_kernel(cwd=folder, env={**os.environ, "IPYTHONDIR": str(tmp_path)})
+    manager, client = start_new_kernel(startup_timeout=180, cwd=folder, env={**os.environ, "IPYTHONDIR": str(tmp_path)})
 
     def run(source, attended=True):
         outputs = []
