@@ -54,7 +54,8 @@ def _parts(source: str) -> tuple[str, ...]:
     def part(node: ast.AST) -> str:
         if type(node) is ast.Constant:
             return ascii(node.value)
-        kind, key = type(node), _label_key(type(node))
+        kind: type = type(node)
+        key = _label_key(kind)
         label = getattr(node, key) if key else None
         name = kind if kind in (ast.Attribute, ast.keyword) else ast.Name, label
         return (

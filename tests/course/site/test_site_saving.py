@@ -117,7 +117,9 @@ def test_a_second_and_third_tab_are_told_and_take_over_with_nothing_lost(tabs):
     third.get_by_role("button", name="이 탭에서 계속하기").wait_for()
     first.keyboard.type(" five")
     first.close()
-    tabs.front.evaluate("path => import('../static/tabs.js').then(tabs => tabs.claim(path, {}).then(tabs.catchUp))", PATH)
+    tabs.front.evaluate(
+        "path => import('../static/tabs.js').then(tabs => tabs.claim(path, {}).then(tabs.catchUp))", PATH
+    )
     assert {*tabs.stored()} == {PATH} and tabs.stored()[PATH].endswith("# one two 셋 four five")
 
 

@@ -1,12 +1,6 @@
 """Real JupyterLab, Notebook 7 and Formgrader, in real Chromium."""
 
 import shutil
-import socket
-import subprocess
-import sys
-import time
-import urllib.request
-from contextlib import contextmanager, suppress
 
 import pytest
 from jupyterlab_pages import add_cell, code_cell, run_alone, run_cell, save, wait_for_kernel
@@ -15,7 +9,6 @@ from support import LESSON, SOLUTIONS, cell, course, load
 from autograde.authoring.sample import Submissions
 from autograde.files import as_json
 from autograde.notebook.cells import fingerprint
-from autograde.running.watch import kill_descendants
 from course.student.work import Work
 
 OTHER = "01_dict_vs_class"
@@ -26,41 +19,6 @@ ANSWER = """class Agent:
     def add_message(self, role, content):
         self.history.append({"role": role, "content": content})
         return len(self.history)"""
-
-
-@pytest.fixture
-def serve(tmp_path, monkeypatch):
-    @contextmanager
-    def serving(*command, cwd):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
-        (tmp_path / "config").mkdir(exist_ok=True)
-        settings = f"c.ServerApp.update(ip='127.0.0.1', port={port}, allow_root=True)\nc.ExtensionApp.open_browser = c.LabApp.open_browser = c.JupyterNotebookApp.open_browser = False"
-        (tmp_path / "config" / "jupyter_server_config.py").write_text(settings, encoding="utf-8")
-        for name, value in {
-            "JUPYTER_CONFIG_DIR": tmp_path / "config",
-            "JUPYTER_DATA_DIR": tmp_path / "data",
-            "JUPYTER_TOKEN": "test",
-            "BROWSER": "true",
-        }.items():
-            monkeypatch.setenv(name, str(value))
-        with subprocess.Popen([sys.executable, "-m", *map(str, command)], cwd=cwd, stdin=subprocess.DEVNULL) as server:
-            try:
-                while server.poll() is None:
-                    with (
-                        suppress(OSError),
-                        urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
-                            f"http://127.0.0.1:{port}/api"
-                        ),
-                    ):
-                        break
-                    time.sleep(0.2)
-                yield f"http://127.0.0.1:{port}"
-            finally:
-                kill_descendants(server.pid)
-                server.kill()
-
-    return serving
 
 
 def test_a_student_fails_types_passes_saves_and_nbgrader_gives_the_points(serve, page_in_browser, room, tmp_path):

@@ -3,7 +3,6 @@
 import nbformat
 from jupyterlab_pages import run_cell, save, wait_for_kernel
 from playwright.sync_api import expect
-from test_browser import serve  # noqa: F401
 
 CELLS = [
     """import agentlib
@@ -22,7 +21,7 @@ with agentlib.show_steps():
 ]
 
 
-def test_steps_turn_by_mouse_and_keyboard_and_stay_readable_untrusted(serve, page_in_browser, tmp_path):  # noqa: F811
+def test_steps_turn_by_mouse_and_keyboard_and_stay_readable_untrusted(serve, page_in_browser, tmp_path):
     nbformat.write(
         nbformat.v4.new_notebook(
             cells=list(map(nbformat.v4.new_code_cell, CELLS)),

@@ -206,6 +206,7 @@ def test_every_check_names_its_own_exercise_at_the_third_failure(monkeypatch):
                 assert said[:2] == ["", ""] and f'agentlib.stuck("{id}")' in said[2]
 
 
+@pytest.mark.slow
 def test_the_gate_wants_reasons_that_fit_and_code_that_can_be_stepped(tmp_path):
     folder = Path(shutil.copytree(SOLUTIONS / LESSON, tmp_path / LESSON))
     master = nbformat.read(folder / f"{LESSON}.ipynb", 4)
@@ -227,6 +228,7 @@ print(ascii(found))"""
     assert "two_agents: its code cannot be stepped (nowhere)" in said
 
 
+@pytest.mark.slow
 def test_in_a_kernel_it_goes_on_only_when_asked(tmp_path):
     folder = shutil.copytree(library.edition("en") / LESSON, tmp_path / "내 과제" / LESSON)
     manager, client = start_new_kernel(startup_timeout=180, cwd=folder, env={**os.environ, "IPYTHONDIR": str(tmp_path)})
