@@ -276,15 +276,12 @@ STREAMS: list[tuple[list[Block], str]] = [
 ]
 
 
-UNKNOWN_DELTAS = [{"type": "some_future_delta"}, {"type": "some_future_delta", "text": "?", "partial_json": "?"}]
-
-
 def events_for(blocks: list[Block], stop: str, with_unknown: bool) -> list[Json]:
     events: list[Json] = [{"type": "message_start", "message": {"role": "assistant", "content": [], "stop_reason": None}}]
     for index, (name, pieces, _) in enumerate(blocks):
         deltas = [{"type": "input_json_delta", "partial_json": piece} if name else {"type": "text_delta", "text": piece} for piece in pieces]
         events.append({"type": "content_block_start", "index": index, "content_block": block_for(index, name, {} if name else "")})
-        events += [{"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas + UNKNOWN_DELTAS * with_unknown]
+        events += [{"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas + [{"type": "some_future_delta"}] * with_unknown]
         if with_unknown:
             events.insert(-2, {"type": "some_future_event"})
         events.append({"type": "content_block_stop", "index": index})

@@ -10,6 +10,7 @@ import tarfile
 import pytest
 from support import LESSON, NINE, ROOT, SOLUTIONS, Class, cell, in_process, load, run, text_of
 
+from autograde.authoring.master import exercises, read_lesson
 from autograde.authoring.pipeline import graded_template
 from autograde.grading.control import try_the_model_answers
 from autograde.notebook.lesson import lesson_ids
@@ -180,3 +181,18 @@ def test_the_programs_that_the_released_lessons_exported_still_run(second):
     assert "무선 키보드" in said
     for folder in (desk, own):
         assert " passed" in run(sys.executable, "-m", "pytest", "-q", cwd=folder).stdout
+
+
+@pytest.mark.slow
+def test_a_released_model_answer_that_has_since_been_changed_still_earns_its_marks(second):
+    def answers(source, lesson):
+        return {each.id: each.answer.source for each in exercises(read_lesson(source, lesson)) if each.is_code}
+
+    source = second / "class" / "source"
+    changed = [lesson for lesson in lesson_ids(source) if answers(source, lesson) != answers(SOLUTIONS, lesson)]
+    assert "28_file_agent" in changed
+    for lesson in changed:
+        template = graded_template(SOLUTIONS, lesson)
+        template.solutions |= answers(source, lesson)
+        with Runner(SOLUTIONS / lesson, Limits()) as runner:
+            assert try_the_model_answers(template, runner).failed == [], lesson
