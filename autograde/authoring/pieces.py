@@ -74,7 +74,7 @@ def _prose_pieces(text: str) -> list[Portion]:
 
 def _values(text: str) -> dict[str, str]:
     """What each name, or each key of a dict, is set to. Empty unless all of `text` is such lines."""
-    found = {}
+    found: dict[str, str] = {}
     for statement in names.tree_of(text).body:
         match statement:
             case ast.Assign([ast.Name(name)], ast.Dict(keys, values)) if keys and _is_a_value(statement):
