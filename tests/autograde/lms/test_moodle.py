@@ -10,6 +10,8 @@ from support import LESSON, ZERO
 
 from autograde.lms.moodle import read_status
 
+pytestmark = pytest.mark.slow
+
 HEADINGS = {
     "en": "Identifier|Full name|ID number|Email address|Status|Due date|Grade|Maximum grade|Grade can be changed|Last modified (submission)|Last modified (grade)|Feedback comments",
     "ko": "식별자|전체 이름|id 번호|이메일 주소|상태|마감 일시|성적|최대 성적|Grade can be changed|마지막 수정됨(제출)|마지막 수정됨(성적)|피드백 코멘트",

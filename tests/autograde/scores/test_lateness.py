@@ -73,6 +73,7 @@ def test_dates_as_they_are_written(text):
     assert read_date(text) == datetime(2026, 6, 10, 14, 14).astimezone(UTC)
 
 
+@pytest.mark.slow
 def test_the_guides_due_date_is_in_the_instructors_own_time(room, lesson03, zone):
     guides = [
         path.read_text(encoding="utf-8")
@@ -92,6 +93,7 @@ def test_the_guides_due_date_is_in_the_instructors_own_time(room, lesson03, zone
     assert room.everything() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("place", "between"), [("America/Los_Angeles", "03 04:00"), ("Asia/Seoul", "02 18:00")])
 def test_a_due_date_with_no_zone_costs_nothing_in_silence(place, between, room, lesson03, zone):
     zone(place)
@@ -117,6 +119,7 @@ def test_blackboards_times_do_not_keep_the_zone_of_the_first_grading(due, lesson
     assert ("1001", "2025-06-10 02:00:00.000000") in due.sql("SELECT student_id, timestamp FROM submitted_assignment")
 
 
+@pytest.mark.slow
 def test_work_with_no_time_is_review_only_where_a_penalty_could_apply(room, lesson03):
     room.grade({"20260001.ipynb": lesson03.solved()})
     assert lateness(room) == {"20260001": ("graded", "11", "")}
