@@ -4,6 +4,7 @@ import time
 
 import pytest
 from built_site import classroom, host, site  # noqa: F401
+from jupyterlab_pages import PATIENCE_MS
 from model_server import KEY, model_server
 from static_host import NO_OTHER_HOST
 from support import SOLUTIONS, Class, course
@@ -79,8 +80,9 @@ def chromium():
     )
     if not path:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("No Chromium is on PATH. Install it, or set CHROMIUM.")
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium, {"executable_path": path, "args": NO_OTHER_HOST}
 
@@ -93,7 +95,7 @@ def page_in_browser(chromium):
 
         def new_page(**settings):
             page = browser.new_page(**{"viewport": {"width": 1200, "height": 1000}} | settings)
-            page.set_default_timeout(120_000)
+            page.set_default_timeout(PATIENCE_MS)
             return page
 
         yield new_page

@@ -7,7 +7,17 @@ import zipfile
 
 import pytest
 from built_site import FIRST, PRIVATE, SOLVED
-from jupyterlab_pages import bring_in, code_cell, in_kernel, open_on_site, run_alone, run_cell, saved, wait_for_kernel
+from jupyterlab_pages import (
+    PATIENCE_MS,
+    bring_in,
+    code_cell,
+    in_kernel,
+    open_on_site,
+    run_alone,
+    run_cell,
+    saved,
+    wait_for_kernel,
+)
 from static_host import static_host
 from support import LESSON, ROOT, SOLUTIONS, Class, course, graded_cell, insert_after, prose, text_of
 
@@ -67,7 +77,7 @@ def test_work_survives_a_restart_a_language_a_release_and_a_move(chromium, page_
     kind, options = chromium
     with static_host(folder) as host:
         with kind.launch_persistent_context(tmp_path / "profile", **options) as browser:
-            browser.set_default_timeout(120_000)
+            browser.set_default_timeout(PATIENCE_MS)
             open_on_site(page := browser.new_page(), host.address, FIRST, "ko")
             run_cell(page, "def make_message", typing=ANSWER)
             saved(page, "내 답")
@@ -77,7 +87,7 @@ def test_work_survives_a_restart_a_language_a_release_and_a_move(chromium, page_
             insert_after(master, master["cells"][1]["id"], prose("new", "### A new exercise"))
         course("site", folder, "--through", "1", cwd=room.root)
         with kind.launch_persistent_context(tmp_path / "profile", **options) as browser:
-            browser.set_default_timeout(120_000)
+            browser.set_default_timeout(PATIENCE_MS)
             (page := browser.new_page()).goto(host.address)
             page.locator("#other-language").click()
             page.get_by_text("Go on: 01.").or_(page.get_by_text("Begin", exact=True)).wait_for()

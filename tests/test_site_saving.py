@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 from built_site import FIRST
-from jupyterlab_pages import bring_in, code_cell, run_alone, run_cell, saved, wait_for_kernel
+from jupyterlab_pages import PATIENCE_MS, bring_in, code_cell, run_alone, run_cell, saved, wait_for_kernel
 from support import cell, load
 
 from autograde.files import as_json
@@ -38,7 +38,7 @@ class Tabs:
 
     def __init__(self, context, address):
         self.context, self.address, self.dialogs = context, address, []
-        context.set_default_timeout(300_000)
+        context.set_default_timeout(PATIENCE_MS)
         context.expose_function("sawDialog", lambda text: self.dialogs.append(text))
         context.add_init_script(WATCH_FOR_DIALOGS)
         context.on("dialog", lambda leaving: leaving.accept())
@@ -117,7 +117,9 @@ def test_a_second_and_third_tab_are_told_and_take_over_with_nothing_lost(tabs):
     third.get_by_role("button", name="이 탭에서 계속하기").wait_for()
     first.keyboard.type(" five")
     first.close()
-    tabs.front.evaluate("path => import('../static/tabs.js').then(tabs => tabs.claim(path, {}).then(tabs.catchUp))", PATH)
+    tabs.front.evaluate(
+        "path => import('../static/tabs.js').then(tabs => tabs.claim(path, {}).then(tabs.catchUp))", PATH
+    )
     assert {*tabs.stored()} == {PATH} and tabs.stored()[PATH].endswith("# one two 셋 four five")
 
 
