@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import tarfile
 import zipfile
 
 import pytest
@@ -19,7 +20,7 @@ from jupyterlab_pages import (
     wait_for_kernel,
 )
 from static_host import static_host
-from support import LESSON, ROOT, SOLUTIONS, Class, course, graded_cell, insert_after, prose, text_of
+from support import LESSON, ROOT, SOLUTIONS, Class, cell, course, graded_cell, insert_after, prose, text_of
 
 from autograde.authoring.pipeline import graded_template
 from autograde.notebook.cells import is_test
@@ -27,6 +28,16 @@ from course.site import downloads
 from course.site.repin import versions_in
 
 ANSWER = 'def make_message(role, text):\n    return {"role": role, "content": text.strip()}  # 내 답'
+FILL_INDEXED_DB = """dump => Promise.all(Object.entries(JSON.parse(dump)).map(([name, { version, stores }]) => new Promise(done => {
+    const opening = indexedDB.open(name, version);
+    opening.onupgradeneeded = () => {
+        for (const [title, records] of Object.entries(stores)) {
+            const store = opening.result.createObjectStore(title);
+            for (const [key, value] of Object.entries(records)) store.put(value, key);
+        }
+    };
+    opening.onsuccess = () => done(opening.result.close());
+})))"""
 
 
 def visitor(page_in_browser, host, **settings):
@@ -112,6 +123,36 @@ def test_work_survives_a_restart_a_language_a_release_and_a_move(chromium, page_
     course("start", tmp_path / "work", "--no-open", "--lang", "en", cwd=tmp_path)
     assert "Brought in: 01" in course("restore", packed, cwd=tmp_path / "work")
     assert json.loads(course("status", "1", "--json", cwd=tmp_path / "work"))[FIRST]["make_message"] == "passed"
+
+
+def test_work_that_the_released_site_stored_opens_whole(page_in_browser, host, site):
+    with tarfile.open(ROOT / "tests" / "released" / "format-2.tar.xz") as archive:
+        dump = archive.extractfile("site-storage.json").read().decode()
+    [database] = json.loads(dump).values()
+    stored = database["stores"]["files"][f"{FIRST}/{FIRST}.ipynb"]["content"]
+    (page := page_in_browser(locale="en-US")).goto(f"{host.address}licences.html")
+    page.evaluate(FILL_INDEXED_DB, dump)
+    page.goto(host.address)
+    page.get_by_text("이어서 하기: 01.").wait_for()
+    assert page.locator(f"[data-lesson='{FIRST}'] .marks").inner_text().startswith("✓○")
+    page.locator("#begin").click()
+    page.locator("#course-saved").wait_for()
+    opened = page.evaluate("jupyterapp.shell.currentWidget.context.model.toJSON()")
+    released = json.loads((site / "catalogue.json").read_bytes())["lessons"][FIRST]["ko"]
+    assert opened["metadata"]["course"]["edition"] == released["edition"]
+    assert [entry["id"] for entry in opened["cells"]] == released["cells"]
+    answer = "".join(cell(opened, "make_message")["source"])
+    assert answer.endswith("# 내 답") and answer == "".join(cell(stored, "make_message")["source"])
+    assert "✓" in str(cell(opened, "make_message_test")["outputs"])
+    in_kernel(page, "import checks, agentlib\nagentlib.setup('ko')")
+    assert in_kernel(page, f"{answer}\nchecks.make_message(make_message)")[1].startswith("✓")
+
+    steps = "with agentlib.show_steps():\n    notes = []\n    notes.append('<img src=x>')"
+    player = run_cell(page, "# 내 답", typing=f"# 내 답\n{steps}").locator(".agentlib-steps")
+    player.get_by_role("button", name="다음").click()
+    player.locator(".at", has_text="notes.append").wait_for()
+    page.keyboard.press("End")
+    player.locator("svg", has_text="0: '<img src=x>'").wait_for()
 
 
 def test_the_front_pages_buttons_wait_for_their_script(page_in_browser, host):
