@@ -10,14 +10,14 @@ from support import LESSON, SOLUTIONS, Class, cell, course
 
 from autograde.notebook.lesson import lesson_ids
 
-FIRST = "01_dict_vs_class"
+WELCOME, FIRST = "00_start", "01_dict_vs_class"
 SOLVED = lesson_ids(SOLUTIONS) if os.environ.get("ALL_LESSONS_IN_BROWSER") else [LESSON, "20_mcp"]
 PRIVATE = "a private input"
 SITE = "우리 site"
 
 
 def build(folder):
-    for lesson in {FIRST, *SOLVED, "21_choosing"}:
+    for lesson in {WELCOME, FIRST, *SOLVED, "21_choosing"}:
         shutil.copytree(SOLUTIONS / lesson, folder / "solutions" / lesson)
     course("class", folder / "class", "--from", folder / "solutions", "--lang", "en", cwd=folder)
     room = Class(folder / "class")

@@ -7,7 +7,7 @@ import tarfile
 import zipfile
 
 import pytest
-from built_site import FIRST, PRIVATE, SOLVED
+from built_site import FIRST, PRIVATE, SOLVED, WELCOME
 from jupyterlab_pages import (
     PATIENCE_MS,
     bring_in,
@@ -19,8 +19,9 @@ from jupyterlab_pages import (
     saved,
     wait_for_kernel,
 )
+from playwright.sync_api import expect
 from static_host import static_host
-from support import LESSON, ROOT, SOLUTIONS, Class, cell, course, graded_cell, insert_after, prose, text_of
+from support import LESSON, ROOT, SOLUTIONS, Class, cell, course, graded_cell, insert_after, load, prose, text_of
 
 from autograde.authoring.pipeline import graded_template
 from autograde.notebook.cells import is_test
@@ -38,6 +39,10 @@ FILL_INDEXED_DB = """dump => Promise.all(Object.entries(JSON.parse(dump)).map(([
     };
     opening.onsuccess = () => done(opening.result.close());
 })))"""
+STORE = """async ([path, notebook]) => {
+    const { asJson, read, write } = await import("../static/drive.js");
+    await write([{ path, bytes: asJson(notebook), replaces: await read(path) }]);
+}"""
 
 
 def visitor(page_in_browser, host, **settings):
@@ -153,6 +158,39 @@ def test_work_that_the_released_site_stored_opens_whole(page_in_browser, host, s
     player.locator(".at", has_text="notes.append").wait_for()
     page.keyboard.press("End")
     player.locator("svg", has_text="0: '<img src=x>'").wait_for()
+
+
+def test_going_on_leads_to_where_the_student_stopped(page_in_browser, host, site):
+    (page := page_in_browser()).goto(f"{host.address}en/index.html")
+
+    def go_on_after_storing(lesson, run):
+        path = f"{lesson}/{lesson}.ipynb"
+        notebook = load(site / "lessons" / "en" / path)
+        code = [entry for entry in notebook["cells"] if entry["cell_type"] == "code"]
+        for entry in code[:run]:
+            entry["execution_count"] = 1
+        page.evaluate(STORE, [path, notebook])
+        return go_on(), code
+
+    def go_on():
+        page.reload()
+        return page.locator("#begin", has_text="Go on").get_attribute("href")
+
+    address, code = go_on_after_storing(WELCOME, run=2)
+    assert address.endswith(f"{WELCOME}.ipynb&lang=en&cell={code[2]['id']}")
+    assert go_on_after_storing(WELCOME, run=None)[0].endswith(f"{FIRST}.ipynb&lang=en")
+    assert LESSON in go_on_after_storing(LESSON, run=1)[0]
+    # As an import does: stored last, but not worked on last.
+    assert LESSON in go_on_after_storing(FIRST, run=1)[0]
+    page.evaluate("lesson => import('../static/visits.js').then(visits => visits.noteVisit(lesson))", FIRST)
+    assert go_on().endswith(f"{FIRST}.ipynb&lang=en&cell=make_message")
+
+
+def test_a_notebook_says_that_it_is_loading(page_in_browser, host):
+    page = page_in_browser()
+    page.route("**/config-utils.js", lambda request: None)
+    page.goto(f"{host.address}app/notebooks/index.html?path={FIRST}/{FIRST}.ipynb&lang=ko")
+    expect(page.get_by_role("status")).to_contain_text("여는 중입니다")
 
 
 def test_the_front_pages_buttons_wait_for_their_script(page_in_browser, host):

@@ -3,6 +3,7 @@
 import { bytesOf, copies, jsonOf, read, readFiles, rememberLanguage } from "./drive.js";
 import { runJob } from "./python.js";
 import { catchUp, saveEverywhere } from "./tabs.js";
+import { forgetVisits, visits } from "./visits.js";
 
 const language = document.documentElement.lang;
 const say = (ko, en) => (language === "ko" ? ko : en);
@@ -33,8 +34,7 @@ function stateOf(mark, cells) {
 
 async function progressIn(row) {
   const { lesson } = row.dataset;
-  const record = await read(`${lesson}/${lesson}.ipynb`);
-  const cells = jsonOf(record)?.cells ?? [];
+  const cells = jsonOf(await read(`${lesson}/${lesson}.ipynb`))?.cells ?? [];
   const marks = [...row.querySelectorAll("[data-exercise]")];
   for (const mark of marks) {
     mark.className = stateOf(mark, cells);
@@ -42,18 +42,24 @@ async function progressIn(row) {
     mark.ariaLabel = `${mark.title}: ${STATES[mark.className][1]}`;
   }
   const left = marks.filter((mark) => !["passed", "written"].includes(mark.className));
-  const started = left.length < marks.length || cells.some((cell) => cell.execution_count);
-  return { row, total: marks.length, left, started, saved: record?.last_modified ?? "" };
+  const code = cells.filter((cell) => cell.cell_type === "code" && String(cell.source).trim());
+  const lastRun = code.findLastIndex((cell) => cell.execution_count);
+  const started = left.length < marks.length || lastRun >= 0;
+  // A lesson without exercises is finished by running it to its end.
+  const nextCell = marks.length ? left[0]?.dataset.exercise : started && code[lastRun + 1]?.id;
+  return { row, total: marks.length, left, started, nextCell, visited: visits()[lesson] ?? 0 };
 }
 
 async function showProgress() {
   const lessons = await Promise.all([...document.querySelectorAll("[data-lesson]")].map(progressIn));
-  const latest = lessons.filter(({ started }) => started).sort((a, b) => b.saved.localeCompare(a.saved))[0];
+  // With no visit to go by, it is the furthest.
+  const latest = lessons.filter(({ started }) => started).sort((a, b) => a.visited - b.visited).at(-1);
   if (!latest) return;
-  const next = [...lessons.slice(lessons.indexOf(latest)), ...lessons].find(({ left }) => left.length) ?? latest;
+  const onwards = [...lessons.slice(lessons.indexOf(latest)), ...lessons.filter(({ total }) => total)];
+  const next = onwards.find(({ nextCell }) => nextCell) ?? latest;
   for (const { row } of lessons) row.classList.toggle("next", row === next.row);
   const link = next.row.querySelector(".open");
-  element("begin").href = link.href;
+  element("begin").href = link.href + (next.started && next.nextCell ? `&cell=${encodeURIComponent(next.nextCell)}` : "");
   element("begin").textContent = say("이어서 하기: ", "Go on: ") + link.textContent;
   const total = lessons.reduce((sum, lesson) => sum + lesson.total, 0);
   const done = total - lessons.reduce((sum, lesson) => sum + lesson.left.length, 0);
@@ -100,6 +106,7 @@ async function takeOut() {
 async function bringIn(file) {
   await saveEverywhere();
   const { lines, problem } = await runJob(JSON.stringify({ job: "restore", language, name: file.name }), file);
+  if (!problem && file.name.endsWith(".zip")) forgetVisits();
   await refresh();
   return problem ? `⚠ ${problem}` : lines.join("\n");
 }

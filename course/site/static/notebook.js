@@ -6,6 +6,7 @@ import { bringUpToDate } from "./lessons.js";
 import { catalogue, loaderOf, optionsFor } from "./python.js";
 import { keepSaved } from "./saving.js";
 import { catchUp, claim, release, takeOver } from "./tabs.js";
+import { noteVisit } from "./visits.js";
 
 const LESSON = /(?:^|\/)([^/]+)\/\1\.ipynb$/;
 const SECONDS_BEFORE_FORCE = 8;
@@ -25,6 +26,13 @@ document.head.append(make("link", { rel: "stylesheet", href: new URL("static/not
 function tell(text, ...buttons) {
   const home = make("a", { href: frontPage(), textContent: say("첫 페이지로", "To the front page") });
   message.replaceChildren(make("p", { textContent: text }), ...buttons, home);
+  message.className = "";
+  document.body.append(message);
+}
+
+function showLoading() {
+  message.textContent = say("⏳ 여는 중입니다. 처음에는 조금 걸립니다…", "⏳ Opening. The first time takes a little while…");
+  message.className = "loading";
   document.body.append(message);
 }
 
@@ -63,6 +71,7 @@ function waitForTurn(reason) {
 async function start() {
   if (language) await rememberLanguage(language);
   language = await storedLanguage();
+  showLoading();
   if (!navigator.serviceWorker || !navigator.locks) {
     return tell(
       say(
@@ -105,14 +114,17 @@ async function start() {
   }
   const waiting = () => tell(say("답은 그대로 두고 이 레슨의 새 판을 반영하고 있습니다…", "Bringing in this edition of the lesson, with your answers kept…"));
   const notes = lesson ? await bringUpToDate(lesson, language, lessons[lesson][language], waiting) : [];
-  message.remove();
+  showLoading();
   // A bookmark must not change the language back.
   if (lesson) showAddress();
   navigator.storage?.persist?.();
   await import("../app/config-utils.js");
   configure(runtime);
   const app = await started();
+  message.remove();
   guardFileActions(app, isFileList ? undefined : await becomeWriter(app, lesson), say);
+  const notebook = app.shell.currentWidget;
+  if (lesson) for (const event of ["keydown", "pointerdown"]) notebook.node.addEventListener(event, () => noteVisit(lesson), true);
   followLinks(app);
   addWayHome();
   for (const note of [...notes, sessionStorage.note].filter(Boolean)) notify(app, note);
