@@ -3,13 +3,25 @@
 import json
 import re
 import shutil
+import tarfile
 import zipfile
 
 import pytest
-from built_site import FIRST, PRIVATE, SOLVED
-from jupyterlab_pages import bring_in, code_cell, in_kernel, open_on_site, run_alone, run_cell, saved, wait_for_kernel
+from built_site import FIRST, PRIVATE, SOLVED, WELCOME
+from jupyterlab_pages import (
+    PATIENCE_MS,
+    bring_in,
+    code_cell,
+    in_kernel,
+    open_on_site,
+    run_alone,
+    run_cell,
+    saved,
+    wait_for_kernel,
+)
+from playwright.sync_api import expect
 from static_host import static_host
-from support import LESSON, ROOT, SOLUTIONS, Class, course, graded_cell, insert_after, prose, text_of
+from support import LESSON, ROOT, SOLUTIONS, Class, cell, course, graded_cell, insert_after, load, prose, text_of
 
 from autograde.authoring.pipeline import graded_template
 from autograde.notebook.cells import is_test
@@ -17,6 +29,20 @@ from course.site import downloads
 from course.site.repin import versions_in
 
 ANSWER = 'def make_message(role, text):\n    return {"role": role, "content": text.strip()}  # 내 답'
+FILL_INDEXED_DB = """dump => Promise.all(Object.entries(JSON.parse(dump)).map(([name, { version, stores }]) => new Promise(done => {
+    const opening = indexedDB.open(name, version);
+    opening.onupgradeneeded = () => {
+        for (const [title, records] of Object.entries(stores)) {
+            const store = opening.result.createObjectStore(title);
+            for (const [key, value] of Object.entries(records)) store.put(value, key);
+        }
+    };
+    opening.onsuccess = () => done(opening.result.close());
+})))"""
+STORE = """async ([path, notebook]) => {
+    const { asJson, read, write } = await import("../static/drive.js");
+    await write([{ path, bytes: asJson(notebook), replaces: await read(path) }]);
+}"""
 
 
 def visitor(page_in_browser, host, **settings):
@@ -67,7 +93,7 @@ def test_work_survives_a_restart_a_language_a_release_and_a_move(chromium, page_
     kind, options = chromium
     with static_host(folder) as host:
         with kind.launch_persistent_context(tmp_path / "profile", **options) as browser:
-            browser.set_default_timeout(120_000)
+            browser.set_default_timeout(PATIENCE_MS)
             open_on_site(page := browser.new_page(), host.address, FIRST, "ko")
             run_cell(page, "def make_message", typing=ANSWER)
             saved(page, "내 답")
@@ -77,7 +103,7 @@ def test_work_survives_a_restart_a_language_a_release_and_a_move(chromium, page_
             insert_after(master, master["cells"][1]["id"], prose("new", "### A new exercise"))
         course("site", folder, "--through", "1", cwd=room.root)
         with kind.launch_persistent_context(tmp_path / "profile", **options) as browser:
-            browser.set_default_timeout(120_000)
+            browser.set_default_timeout(PATIENCE_MS)
             (page := browser.new_page()).goto(host.address)
             page.locator("#other-language").click()
             page.get_by_text("Go on: 01.").or_(page.get_by_text("Begin", exact=True)).wait_for()
@@ -102,6 +128,69 @@ def test_work_survives_a_restart_a_language_a_release_and_a_move(chromium, page_
     course("start", tmp_path / "work", "--no-open", "--lang", "en", cwd=tmp_path)
     assert "Brought in: 01" in course("restore", packed, cwd=tmp_path / "work")
     assert json.loads(course("status", "1", "--json", cwd=tmp_path / "work"))[FIRST]["make_message"] == "passed"
+
+
+def test_work_that_the_released_site_stored_opens_whole(page_in_browser, host, site):
+    with tarfile.open(ROOT / "tests" / "released" / "format-2.tar.xz") as archive:
+        dump = archive.extractfile("site-storage.json").read().decode()
+    [database] = json.loads(dump).values()
+    stored = database["stores"]["files"][f"{FIRST}/{FIRST}.ipynb"]["content"]
+    (page := page_in_browser(locale="en-US")).goto(f"{host.address}licences.html")
+    page.evaluate(FILL_INDEXED_DB, dump)
+    page.goto(host.address)
+    page.get_by_text("이어서 하기: 01.").wait_for()
+    assert page.locator(f"[data-lesson='{FIRST}'] .marks").inner_text().startswith("✓○")
+    page.locator("#begin").click()
+    page.locator("#course-saved").wait_for()
+    opened = page.evaluate("jupyterapp.shell.currentWidget.context.model.toJSON()")
+    released = json.loads((site / "catalogue.json").read_bytes())["lessons"][FIRST]["ko"]
+    assert opened["metadata"]["course"]["edition"] == released["edition"]
+    assert [entry["id"] for entry in opened["cells"]] == released["cells"]
+    answer = "".join(cell(opened, "make_message")["source"])
+    assert answer.endswith("# 내 답") and answer == "".join(cell(stored, "make_message")["source"])
+    assert "✓" in str(cell(opened, "make_message_test")["outputs"])
+    in_kernel(page, "import checks, agentlib\nagentlib.setup('ko')")
+    assert in_kernel(page, f"{answer}\nchecks.make_message(make_message)")[1].startswith("✓")
+
+    steps = "with agentlib.show_steps():\n    notes = []\n    notes.append('<img src=x>')"
+    player = run_cell(page, "# 내 답", typing=f"# 내 답\n{steps}").locator(".agentlib-steps")
+    player.get_by_role("button", name="다음").click()
+    player.locator(".at", has_text="notes.append").wait_for()
+    page.keyboard.press("End")
+    player.locator("svg", has_text="0: '<img src=x>'").wait_for()
+
+
+def test_going_on_leads_to_where_the_student_stopped(page_in_browser, host, site):
+    (page := page_in_browser()).goto(f"{host.address}en/index.html")
+
+    def go_on_after_storing(lesson, run):
+        path = f"{lesson}/{lesson}.ipynb"
+        notebook = load(site / "lessons" / "en" / path)
+        code = [entry for entry in notebook["cells"] if entry["cell_type"] == "code"]
+        for entry in code[:run]:
+            entry["execution_count"] = 1
+        page.evaluate(STORE, [path, notebook])
+        return go_on(), code
+
+    def go_on():
+        page.reload()
+        return page.locator("#begin", has_text="Go on").get_attribute("href")
+
+    address, code = go_on_after_storing(WELCOME, run=2)
+    assert address.endswith(f"{WELCOME}.ipynb&lang=en&cell={code[2]['id']}")
+    assert go_on_after_storing(WELCOME, run=None)[0].endswith(f"{FIRST}.ipynb&lang=en")
+    assert LESSON in go_on_after_storing(LESSON, run=1)[0]
+    # As an import does: stored last, but not worked on last.
+    assert LESSON in go_on_after_storing(FIRST, run=1)[0]
+    page.evaluate("lesson => import('../static/visits.js').then(visits => visits.noteVisit(lesson))", FIRST)
+    assert go_on().endswith(f"{FIRST}.ipynb&lang=en&cell=make_message")
+
+
+def test_a_notebook_says_that_it_is_loading(page_in_browser, host):
+    page = page_in_browser()
+    page.route("**/config-utils.js", lambda request: None)
+    page.goto(f"{host.address}app/notebooks/index.html?path={FIRST}/{FIRST}.ipynb&lang=ko")
+    expect(page.get_by_role("status")).to_contain_text("여는 중입니다")
 
 
 def test_the_front_pages_buttons_wait_for_their_script(page_in_browser, host):

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 from built_site import FIRST
-from jupyterlab_pages import bring_in, code_cell, run_alone, run_cell, saved, wait_for_kernel
+from jupyterlab_pages import PATIENCE_MS, bring_in, code_cell, run_alone, run_cell, saved, wait_for_kernel
 from support import cell, load
 
 from autograde.files import as_json
@@ -38,7 +38,7 @@ class Tabs:
 
     def __init__(self, context, address):
         self.context, self.address, self.dialogs = context, address, []
-        context.set_default_timeout(300_000)
+        context.set_default_timeout(PATIENCE_MS)
         context.expose_function("sawDialog", lambda text: self.dialogs.append(text))
         context.add_init_script(WATCH_FOR_DIALOGS)
         context.on("dialog", lambda leaving: leaving.accept())
