@@ -3,7 +3,7 @@
 from agentlib.machinery.kernel.runs import QUEUED_SECONDS
 
 # For any one step, on a slow and busy computer.
-PATIENCE_MS = 600_000
+PATIENCE_MS = 120_000
 IN_FRONT = ".jp-NotebookPanel:not([style*='content-visibility: hidden'])"
 
 

@@ -1,3 +1,10 @@
+# Added by `course build`: if the course is not installed, agentlib is looked for in the folders above.
+import importlib.util, pathlib, sys
+if not importlib.util.find_spec("agentlib"):
+    sys.path += [str(up) for up in pathlib.Path(__file__).resolve().parents if (up / "agentlib").is_dir()][:1]
+    if not importlib.util.find_spec("agentlib"):
+        raise ImportError("The course is missing here: run `python start.py` in its folder, and do not pip install agentlib.")
+
 """Checks for lesson 24."""
 
 import json
