@@ -87,7 +87,7 @@ MORE_REPLIES = [
     ([call("calculate", expression="1 - 1"), call("read_note"), call("read_log")], [0, "", " Error: none today "]),
     (["Hello."], []),
     ([], []),
-    ([call("ping"), call("ping"), call("stock", size="M"), call("ping"), "Done."], [TimeoutError(), KeyError("size"), TypeError("bad size:\nuse S or L"), False]),
+    ([call("ping"), call("ping"), call("stock", size="M"), call("ping"), "Done."], [TimeoutError(), KeyError("size"), TypeError("bad size: use S or L"), False]),
     ([call("read_log"), call("status"), call("notes"), call("upload")], ["Error: none", {"error": None, "is_error": True}, [], OSError("disk full, " * 30 + "sorry")]),
 ]
 

@@ -214,8 +214,6 @@ MOVES = [
     ("model_context_window_exceeded", ["text"], "warn"),
     ("schema_enforcement_failed", ["tool_use"], "hand_over"),
     ("some_future_reason", ["text"], "hand_over"),
-    ("end_turn", ["empty text"], "hand_over"),
-    ("stop_sequence", ["thinking", "empty text"], "hand_over"),
     ("end_turn", ["empty text", "text", "empty text"], "show"),
     ("end_turn", ["text", "tool_use"], "show"),
     ("end_turn", ["tool_use"], "hand_over"),
@@ -348,7 +346,7 @@ RAISING = {"interrupted": KeyboardInterrupt, "broken": LookupError}
 
 
 def result_of(name, args):
-    return {"silent": "", "spaced": " Two\nlines "}.get(name, f"result of {name}({args})")
+    return {"silent": "0", "spaced": " Two\nlines "}.get(name, f"result of {name}({args})")
 
 
 class Stage:

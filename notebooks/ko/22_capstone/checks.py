@@ -223,7 +223,14 @@ def rate_limit(Desk, passing=((429,), (529, "connection"), (500, "timeout", 429)
 
     replies = [reply(call("calculate", expression=f"{number} + 1")) for number in range(len(passing) - 1)] + [reply("Done.")]
     script = [step for kinds, answer in zip(passing, replies, strict=True) for step in [*map(failure, kinds), answer]]
-    rig = Rig(Desk, script, errors=lambda error: (WRONG_TRIES if rig.waits else NOT_RETRIED) if isinstance(error, TEMPORARY) else None)
+
+    def why_given_up(error: BaseException) -> Mistake | None:
+        if not isinstance(error, TEMPORARY):
+            return None
+        sent = [len(request["messages"]) for request in agentlib.sent_requests(rig.client)]
+        return WHOLE_TURN_RETRIED if sent != sorted(sent) else WRONG_TRIES if rig.waits else NOT_RETRIED
+
+    rig = Rig(Desk, script, errors=why_given_up)
     rig.show(script)
     sizes = [len(request["messages"]) for request in rig.ask("What is the fee?")]
     if sizes != sorted(sizes):
