@@ -9,6 +9,7 @@ import sqlite3
 import statistics
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import threading
 import time
@@ -25,7 +26,7 @@ from autograde.upkeep.new_class import make_class
 
 SOLUTIONS = Path(__file__).resolve().parents[1] / "solutions"
 # A run of a few seconds is at the mercy of the machine. nbgrader's one run is long enough to even that out.
-ROUNDS = 5
+ROUNDS = 3
 # nbgrader's own steps only: none of the course's repair is charged to it.
 PLAIN = 'del c["Autograde"]\nc.IgnorePattern.enabled = True\nc.IgnorePattern.pattern = "(?s).*"\n'
 ENDLESS = "def spin():\n    while True:\n        try:\n            sum(range(99))\n        except BaseException:\n            pass\nspin()"
@@ -94,7 +95,25 @@ def graded(label: str, pristine: Path, command: list[str], config: str = "") -> 
     return seconds, scores
 
 
-def compare(pristine: Path, lesson: str, with_peer: bool, with_kernels: bool) -> None:
+def by_nbgrader(pristine: Path, lesson: str, sample: int | None) -> tuple[float, list]:
+    """It takes one notebook after another, so its time for the class can be worked out from one and a `sample`."""
+    students = sorted((pristine / "submitted").iterdir())
+
+    def first(count: int) -> tuple[float, list]:
+        folder = Path(shutil.copytree(pristine, pristine.with_name(f"first {count}")))
+        for student in students[count:]:
+            shutil.rmtree(folder / "submitted" / student.name)
+        return graded(f"nbgrader autograde, {count}", folder, ["nbgrader", "autograde", lesson], PLAIN)
+
+    seconds, scores = first(sample or len(students))
+    if sample:
+        one = first(1)[0]
+        seconds = one + (seconds - one) / (sample - 1) * (len(students) - 1)
+        print(f"    so {seconds:.0f} s for all {len(students)}")
+    return seconds, scores
+
+
+def compare(pristine: Path, lesson: str, with_peer: bool, with_kernels: bool, sample: int | None) -> None:
     labels = ["course grade", "course grade --kernels"] if with_kernels else ["course grade"]
     ours = {
         label: [graded(f"{label}, {round + 1}", pristine, [*label.split(), lesson]) for round in range(ROUNDS)]
@@ -102,9 +121,10 @@ def compare(pristine: Path, lesson: str, with_peer: bool, with_kernels: bool) ->
     }
     if not with_peer:
         return
-    theirs, their_scores = graded("nbgrader autograde", pristine, ["nbgrader", "autograde", lesson], PLAIN)
+    theirs, their_scores = by_nbgrader(pristine, lesson, sample)
     for label, runs in ours.items():
-        for _, scores in runs:
+        for _, every_score in runs:
+            scores = every_score[: len(their_scores)] if sample else every_score
             if scores != their_scores:
                 sys.exit(f"The scores differ: {sorted(set(scores) ^ set(their_scores))[:10]}")
         median = statistics.median(seconds for seconds, _ in runs)
@@ -128,14 +148,17 @@ def main() -> None:
     parser.add_argument("--students", type=int, default=200)
     parser.add_argument("--kernels", nargs="*", default=["03"], help="the lessons to time with Windows' engine too")
     parser.add_argument("--no-peer", action="store_true", help="leave nbgrader out: it takes nearly all of the time")
+    parser.add_argument("--peer-sample", type=int, metavar="N", help="time nbgrader on only N notebooks, 2 or more")
     parser.add_argument("--stress", action="store_true", help="also endless loops, ten times the class, long sheets")
     options = parser.parse_args()
+    # nbgrader runs `alembic` by name.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     for lesson in (find_lesson(SOLUTIONS, name) for name in options.lessons):
         print(f"{lesson}, {options.students} submissions")
         with tempfile.TemporaryDirectory() as scratch:
             pristine = make_submissions(Path(scratch, "usual"), lesson, options.students)
-            compare(pristine, lesson, not options.no_peer, lesson[:2] in options.kernels)
+            compare(pristine, lesson, not options.no_peer, lesson[:2] in options.kernels, options.peer_sample)
             if options.stress:
                 stress(Path(scratch), lesson, options.students)
 

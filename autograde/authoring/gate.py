@@ -148,7 +148,7 @@ def _blank_problems(rehearsal: Rehearsal, language: str) -> Iterator[str]:
     for played in rehearsal.play(language, solved=False):
         cell = played.cell
         if played.reply is None:
-            yield from _answer_problems(rehearsal, rehearsal.exercises[cell["id"]], cell["source"])
+            yield from _answer_problems(rehearsal, rehearsal.exercises[cell["id"]], cell["source"], language)
         elif played.reply.error and not _may_need_an_answer(played):
             yield f"{cell['id']} fails while exercises are blank; tag it uses-answer: {played.reply.error.text}"
 
@@ -157,8 +157,10 @@ def _may_need_an_answer(played: Played) -> bool:
     return is_answer(played.cell) or has_tag(played.cell, "uses-answer")
 
 
-def _answer_problems(rehearsal: Rehearsal, exercise: Exercise, starter: str) -> Iterator[str]:
-    right = [("solution", exercise.answer.source), *((v.label, v.source) for v in exercise.of_kind("right"))]
+def _answer_problems(rehearsal: Rehearsal, exercise: Exercise, starter: str, language: str) -> Iterator[str]:
+    # The code is the same in both editions, so the other answers are dealt out between them.
+    share = slice(LANGUAGES.index(language), None, len(LANGUAGES))
+    right = [("solution", exercise.answer.source), *((v.label, v.source) for v in exercise.of_kind("right")[share])]
     for label, source in right:
         for verdict in rehearsal.attempt(exercise, source):
             if verdict.mistake:
@@ -167,7 +169,7 @@ def _answer_problems(rehearsal: Rehearsal, exercise: Exercise, starter: str) -> 
     names = [verdict.mistake and verdict.mistake.name for verdict in rehearsal.attempt(exercise, starter)]
     if None in names or names[:1] != [expected]:
         yield f"{exercise.id}: the starter should fail every test, first as {expected}, but gave {names}"
-    for variant in exercise.of_kind("wrong"):
+    for variant in exercise.of_kind("wrong")[share]:
         verdicts = rehearsal.attempt(exercise, starter, variant.source)
         made = {verdict.mistake.name: verdict for verdict in verdicts if verdict.mistake}
         if variant.label not in made:
