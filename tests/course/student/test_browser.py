@@ -154,7 +154,7 @@ def test_update_and_restore_act_on_what_is_on_the_screen(lab, lesson03, tmp_path
 
 def typing_during(work, module, function):
     """Code that holds a step of a command until the test has typed, and removed the file `busy`."""
-    return f"""import pathlib, time, course.{module} as module
+    return f"""import pathlib, time, course.student.{module} as module
 def held(*arguments, real=module.{function}):
     busy = pathlib.Path({str(work.root / "busy")!r})
     busy.touch()
@@ -169,7 +169,9 @@ def test_typing_during_a_command_is_kept_and_a_copy_is_not_handed_in(lab):
     page, work = lab
 
     def type_when_busy(source):
-        while not (work.root / "busy").exists():
+        for _ in range(1200):
+            if (work.root / "busy").exists():
+                break
             page.wait_for_timeout(100)
         on_screen(page, LESSON, "masked", source)
         (work.root / "busy").unlink()
