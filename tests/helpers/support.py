@@ -95,6 +95,11 @@ def built_once(tmp_path_factory, name, build):
     return folder
 
 
+def sampled(lessons, *numbers):
+    """For a costly test of lessons that the gate and nbval all play anyway. EVERY_LESSON=1 takes them all."""
+    return [lesson for lesson in lessons if os.environ.get("EVERY_LESSON") or lesson[:2] in numbers]
+
+
 def load(path):
     notebook = json.loads(path.read_bytes())
     for entry in notebook["cells"]:

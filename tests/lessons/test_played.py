@@ -3,13 +3,14 @@
 import shutil
 
 import pytest
-from support import ROOT, SOLUTIONS, Class, built_once, cell, course, in_process
+from support import ROOT, SOLUTIONS, Class, built_once, cell, course, in_process, sampled
 
 from autograde.authoring.sample import Submissions
 from autograde.notebook.lesson import lesson_ids
 
 pytestmark = pytest.mark.slow
 LESSONS = lesson_ids(SOLUTIONS)
+GRADED = sampled(LESSONS[1:], "09", "12", "18", "20", "27", "30")
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
@@ -20,13 +21,15 @@ def test_gate(lesson):
 @pytest.fixture(scope="module")
 def whole_course(tmp_path_factory):
     def build(folder):
-        in_process("class", "class", "--from", SOLUTIONS, cwd=folder)
+        for lesson in GRADED:
+            shutil.copytree(SOLUTIONS / lesson, folder / "solutions" / lesson)
+        in_process("class", "class", "--from", folder / "solutions", cwd=folder)
 
     built = built_once(tmp_path_factory, "whole-course", build)
     return Class(shutil.copytree(built / "class", tmp_path_factory.mktemp("whole") / "class"))
 
 
-@pytest.mark.parametrize("lesson", LESSONS[1:])
+@pytest.mark.parametrize("lesson", GRADED)
 def test_confined_each_lesson_gives_the_solution_all_points_and_the_starter_none(whole_course, lesson):
     submissions = Submissions(SOLUTIONS, lesson)
     whole_course.submit("solved", submissions.solved("ko"), lesson)

@@ -12,7 +12,7 @@ import pytest
 from api_cases import HELLO, assistant, found, request, result, use, user
 from model_server import KEY
 from nbclient import NotebookClient
-from support import SOLUTIONS, in_process, run
+from support import SOLUTIONS, in_process, run, sampled
 
 import agentlib
 from agentlib.checking import check
@@ -137,7 +137,7 @@ UNEXPECTED = {
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("number", ["10", "11", "12", "13", "14"])
+@pytest.mark.parametrize("number", sampled(["10", "11", "12", "13", "14"], "10", "12"))
 def test_demonstrations_survive_whatever_a_model_replies(local, number, tmp_path):
     for name, step in UNEXPECTED.items():
         local.simulation = agentlib.offline.simulation.Simulation(lambda request, step=step: step)

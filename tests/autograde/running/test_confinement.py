@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import psutil
 import pytest
-from support import FULL, LESSON, ROOT, SOLUTIONS, cell, code, graded_cell, load
+from support import FULL, LESSON, ROOT, SOLUTIONS, cell, code, graded_cell, load, sampled
 
 from autograde.authoring.pipeline import graded_template
 from autograde.notebook.repair import Layout
@@ -316,7 +316,10 @@ def test_nbgraders_autograde_is_confined_for_a_lesson_and_for_any_other_assignme
 
 
 @pytest.mark.parametrize(
-    "lesson", ["17_memory", "20_mcp", "22_capstone", "27_checkpoints", "28_file_agent", "30_own_agent"]
+    "lesson",
+    sampled(
+        ["17_memory", "20_mcp", "22_capstone", "27_checkpoints", "28_file_agent", "30_own_agent"], "17", "20", "28"
+    ),
 )
 def test_the_lessons_that_use_files_and_processes_run_whole_under_pythons_confinement(lesson):
     template = graded_template(SOLUTIONS, lesson)

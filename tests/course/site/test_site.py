@@ -1,6 +1,7 @@
 """The site, built by its command, served under a sub-path, and used in a Chromium that can reach nothing else."""
 
 import json
+import os
 import re
 import shutil
 import tarfile
@@ -228,7 +229,7 @@ def test_what_a_browser_cannot_do_is_said_and_an_endless_loop_is_stopped(page_in
     page.locator(".jp-Notebook h1", has_text="03.").wait_for()
 
 
-@pytest.mark.parametrize("lesson", SOLVED)
+@pytest.mark.parametrize("lesson", SOLVED if os.environ.get("ALL_LESSONS_IN_BROWSER") else SOLVED[:1])
 def test_a_solved_lesson_runs(lesson, page_in_browser, host):
     """With its hidden tests, in Korean and English by turns."""
     language, template = ("ko", "en")[int(lesson[:2]) % 2], graded_template(SOLUTIONS, lesson)

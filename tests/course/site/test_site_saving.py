@@ -31,6 +31,12 @@ STALL_THE_DRIVE = """async () => {
         again();
     };
 }"""
+# Starting Python is most of a tab's cost, and saving does not wait for it.
+NO_KERNEL = """window.Worker = class extends Worker {
+    constructor(address, options) {
+        super(/(comlink|coincident)\\.worker/.test(address) ? "data:text/javascript," : address, options);
+    }
+}"""
 
 
 class Tabs:
@@ -74,6 +80,12 @@ def tabs(chromium, host):
         assert [text for text in tabs.dialogs if "Rename" not in text] == []
 
 
+@pytest.fixture
+def tabs_without_kernels(tabs):
+    tabs.context.add_init_script(NO_KERNEL)
+    return tabs
+
+
 def writing(page):
     page.locator("#course-saved").wait_for()
     return page
@@ -102,6 +114,7 @@ def in_files(page, action, *arguments):
     )
 
 
+@pytest.mark.usefixtures("tabs_without_kernels")
 def test_a_second_and_third_tab_are_told_and_take_over_with_nothing_lost(tabs):
     type_in(first := tabs.lesson(), " # one")
     second = tabs.lesson()
@@ -143,6 +156,7 @@ def test_typing_on_a_slow_computer_is_all_saved(tabs):
     assert page.evaluate("[...shown]") == ["Saving…", "✓ Saved in this browser"]
 
 
+@pytest.mark.usefixtures("tabs_without_kernels")
 def test_work_is_brought_in_and_taken_out_beside_an_open_lesson(tabs, site, tmp_path):
     other = load(site / "lessons" / "en" / PATH)
     cell(other, "make_message")["source"] = "from_home = 1"
@@ -164,6 +178,7 @@ def test_work_is_brought_in_and_taken_out_beside_an_open_lesson(tabs, site, tmp_
     assert "# before during after" in notebook and "from_home = 1" in notebook
 
 
+@pytest.mark.usefixtures("tabs_without_kernels")
 def test_what_a_tab_of_an_earlier_release_saves_is_kept_and_can_be_brought_back(tabs):
     type_in(page := tabs.lesson(), " # new tab")
     saved(page, "# new tab")
@@ -188,6 +203,7 @@ def test_what_a_tab_of_an_earlier_release_saves_is_kept_and_can_be_brought_back(
     assert "old_tab = 1" in page.evaluate("jupyterapp.shell.currentWidget.context.model.toString()")
 
 
+@pytest.mark.usefixtures("tabs_without_kernels")
 def test_a_tab_that_cannot_save_says_so_and_keeps_its_typing_when_overruled(tabs):
     type_in(page := tabs.lesson(), " # ")
     page.evaluate(
