@@ -11,14 +11,23 @@ from course.student.work import Work
 
 def is_open_in_jupyter(work: Work) -> bool:
     from jupyter_core.paths import jupyter_runtime_dir
-    from psutil import pid_exists
 
     servers = [files.read_record(path, {}) for path in Path(jupyter_runtime_dir()).glob("jpserver-*.json")]
     return any(
-        work.root.is_relative_to(Path(server["root_dir"]).resolve()) and pid_exists(server["pid"])
+        work.root.is_relative_to(Path(server["root_dir"]).resolve()) and _is_running(server["pid"])
         for server in servers
         if "root_dir" in server and "pid" in server
     )
+
+
+def _is_running(pid: int) -> bool:
+    """A server that was killed leaves its file behind, and its number until it is reaped."""
+    import psutil
+
+    try:
+        return bool(psutil.Process(pid).status() != psutil.STATUS_ZOMBIE)
+    except psutil.Error:
+        return False
 
 
 def open_lab(work: Work, lesson: str, language: str, live: bool, local: str = "") -> int:
