@@ -1,10 +1,10 @@
-"""All that a lesson (its notebook, checks.py and modules) may take from agentlib. `course check` refuses the rest.
+"""All that a lesson (its notebook, checks.py and modules) may take from the course. `course check` refuses the rest.
 
 Class folders keep their own copies of a lesson, so a name that a released lesson uses can never move.
 """
 
 # Every name in the `__all__` of these, which brings all of `sample` with it.
-PUBLIC = ("agentlib", "agentlib.checking", "agentlib.shop")
+PUBLIC = ("agentlib", "agentlib.checking", "agentlib.shop", "autograde.questions")
 
 # And these.
 MACHINERY = {

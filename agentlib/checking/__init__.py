@@ -15,9 +15,9 @@ from agentlib.checking.mistakes import (
     Mistake,
     NotAttempted,
 )
-from agentlib.checking.questions import judge, predict
 from agentlib.checking.trial import Trial
 from agentlib.checking.undefined import explain_error
+from agentlib.checking.values import judge, predict
 
 __all__ = [
     "MISSPELT_INIT",

@@ -41,7 +41,7 @@ def choose(folder: Path, released: list[Cell]) -> Selection:
     """`released` are the cells as students get them, so what only a hidden test or a solution needs is not found."""
     present = {plain(path.relative_to(folder).as_posix()): path for path in lesson_files(folder)}
     present.pop(plain(f"{folder.name}.ipynb"), None)
-    wanted = ["checks.py", LIST, *COURSES_OWN.get(folder.name, []), *_listed(folder, list(present))]
+    wanted = ["checks.py", "questions.py", LIST, *COURSES_OWN.get(folder.name, []), *_listed(folder, list(present))]
     for cell in released:
         if cell["cell_type"] == "markdown":
             wanted += links_in(cell["source"])

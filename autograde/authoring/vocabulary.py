@@ -2,16 +2,16 @@
 
 import ast
 import builtins
+import functools
 import re
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
-from nbformat import NotebookNode
-
 from autograde.authoring.master import read_lesson
-from autograde.notebook.cells import grade_id, halves, is_answer, is_test
-from autograde.notebook.lesson import lesson_ids
+from autograde.notebook.cells import Cell, grade_id, halves, is_answer, is_test
+from autograde.notebook.lesson import lesson_ids, notebook_path
+from autograde.notebook.reading import parse
 
 # All that the course assumes: variables, lists, loops and functions.
 ASSUMED = """Assign AugAssign List Subscript For If FunctionDef Return Call Compare BinOp UnaryOp BoolOp
@@ -23,26 +23,47 @@ ANY_ORDER = ("23", "29")
 
 
 def untaught(folder: Path) -> Iterator[str]:
-    known = set(ASSUMED.split())
-    for lesson in lesson_ids(folder.parent):
-        is_beside = all(ANY_ORDER[0] <= name[:2] <= ANY_ORDER[1] for name in (lesson, folder.name))
-        if lesson < folder.name and not is_beside:
-            for cell in read_lesson(folder.parent, lesson).cells:
-                known |= _shown_in(cell)
+    known = _taught_before(folder.parent, folder.name)
     for cell in read_lesson(folder.parent, folder.name).cells:
         is_leaned_on = cell.cell_type == "code" and grade_id(cell) and not is_test(cell)
-        if is_leaned_on and (missing := _features(cell.source) - known - _defined_in(cell.source)):
+        if is_leaned_on and (missing := unknown_in(cell.source, known)):
             yield f"{cell.id} uses what no earlier example has shown: {', '.join(sorted(missing))}"
         known |= _shown_in(cell)
 
 
-def _shown_in(cell: NotebookNode) -> set[str]:
+def taught_through(lessons: Path, lesson: str) -> set[str]:
+    return _taught_before(lessons, lesson) | _taught_in(lessons, lesson)
+
+
+def unknown_in(source: str, known: set[str]) -> set[str]:
+    return _features(source) - known - _defined_in(source)
+
+
+def _taught_before(lessons: Path, lesson: str) -> set[str]:
+    known = set(ASSUMED.split())
+    for other in lesson_ids(lessons):
+        is_beside = all(ANY_ORDER[0] <= name[:2] <= ANY_ORDER[1] for name in (other, lesson))
+        if other < lesson and not is_beside:
+            known |= _taught_in(lessons, other)
+    return known
+
+
+def _taught_in(lessons: Path, lesson: str) -> set[str]:
+    return _taught_in_file(notebook_path(lessons, lesson).read_bytes())
+
+
+@functools.lru_cache(maxsize=64)
+def _taught_in_file(master: bytes) -> set[str]:
+    return set().union(*map(_shown_in, parse(master).cells))
+
+
+def _shown_in(cell: Cell) -> set[str]:
     """An example is a cell that is not graded, or Python in the prose outside the hints."""
-    if cell.cell_type == "code":
-        return _defined_in(cell.source) | (set() if grade_id(cell) else _features(cell.source))
-    if cell.cell_type == "raw" or is_answer(cell):
+    if cell["cell_type"] == "code":
+        return _defined_in(cell["source"]) | (set() if grade_id(cell) else _features(cell["source"]))
+    if cell["cell_type"] == "raw" or is_answer(cell):
         return set()
-    prose = re.sub(r"(?s)<details>.*?</details>", "", halves(cell.source).get("en", cell.source))
+    prose = re.sub(r"(?s)<details>.*?</details>", "", halves(cell["source"]).get("en") or cell["source"])
     return set().union(*map(_features, re.findall(r"(?s)```python\n(.*?)```", prose)))
 
 

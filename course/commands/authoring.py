@@ -4,10 +4,11 @@ import importlib.util
 from collections import Counter
 from pathlib import Path
 
+from agentlib.languages import language, say
 from autograde import CourseError
 from autograde.notebook.lesson import find_lesson, lesson_ids
 from course import library
-from course.commands.declaring import ANY_LESSON, command, flag
+from course.commands.declaring import ANY_LESSON, Argument, command, flag
 
 
 @command(
@@ -59,6 +60,45 @@ def check(lesson: str | None, audit: bool) -> int:
 
         print(", ".join(f"{name} {count}" for name, count in total.items()))
         print(f"The visible checks alone catch {visible_share(total):.1%} of the mutants that break their task.")
+    return int(failed)
+
+
+@command(
+    "questions",
+    "연습과 시험에 쓰는 문제 유형을 검증하거나 보여 줍니다",
+    "put families of questions through the gate, or show some",
+    Argument("place", "레슨, 또는 직접 만든 유형의 파일", "a lesson, or a file of your own", metavar="LESSON|FILE"),
+    Argument(
+        "--show", "대신, 유형마다 N문제를 보여 줍니다", "instead, print N questions of each", metavar="N", type=int
+    ),
+    flag("--answers", "정답과 해설도 보여 줍니다", "with their answers and explanations"),
+)
+def questions(place: str, show: int | None, answers: bool) -> int:
+    from autograde.authoring.family_gate import family_problems
+    from autograde.questions.families import families_in, families_of
+
+    lessons = library.solutions() or library.edition("en")
+    is_file = place.endswith(".py")
+    found = families_in(Path(place), lessons) if is_file else families_of(lessons, find_lesson(lessons, place))
+    if not found:
+        raise CourseError(
+            say(
+                f"{place}에는 문제 유형이 없습니다. docs/questions.md를 보세요.",
+                f"{place} has no family. See docs/questions.md.",
+            )
+        )
+    failed = False
+    for family in found:
+        for seed in range(show or 0):
+            question = family.draw(seed)
+            cells = [question.given, question.starter, question.answer if answers else ""]
+            print(f"## {family.name} {seed}", question.statement(language()), sep="\n\n")
+            print(*(f"```python\n{cell}\n```" for cell in cells if cell), sep="\n")
+            print(f"{say(*question.explanation)}\n" if answers else "")
+        if not show:
+            problems = family_problems(family, lessons)
+            print(*problems or [f"{family.name}: no problems"], sep="\n", flush=True)
+            failed = failed or bool(problems)
     return int(failed)
 
 
