@@ -103,7 +103,7 @@ class Autograde(NotebookExporter):
         with _class_of(self.parent) as classroom:
             if path.parents[2] == classroom.submitted:
                 with (
-                    Runner(classroom.source / lesson, classroom.limits, private=(classroom.root,)) as runner,
+                    Runner(classroom.folder_to_run(lesson), classroom.limits, private=(classroom.root,)) as runner,
                     open_ledger(classroom, lesson) as ledger,
                 ):
                     [student] = grade(ledger, Request(only=folder), runner).students
@@ -144,7 +144,8 @@ def _feedback_writer(classroom: Classroom, lesson: str) -> Callable[[str, Path],
     def write(folder: str, notebook: Path) -> str:
         found = directory.with_id(folder)
         standing = standings[min(found)] if len(found) == 1 else Standing(Student(folder), Result(), None, None)
-        return feedback_page(standing, read_saved(notebook).cells, ledger.template, points, comments)
+        template = ledger.template_of(standing.student.id)
+        return feedback_page(standing, read_saved(notebook).cells, template, points, comments)
 
     return write
 

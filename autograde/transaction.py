@@ -7,17 +7,16 @@ from pathlib import Path
 
 from autograde import files
 from autograde.classroom.folder import Classroom
-from autograde.classroom.gradebook import LessonGradebook, open_gradebook
+from autograde.classroom.gradebook import LessonGradebook, open_gradebook, register
 from autograde.classroom.ledger import Ledger, lessons_with_grades
 from autograde.grading.times import take_times
 from autograde.lms.headings import lists_people
 from autograde.lms.tables import read_table
-from autograde.notebook.lesson import lesson_ids
 from autograde.scores.settling import Settled, settle
 from autograde.upkeep import format1, format2
 from autograde.views import summary
 from autograde.views.export import Options, export
-from autograde.views.outline import outline_of
+from autograde.views.outline import in_teaching_order, outline_of
 from autograde.views.overview import Overview, write_overview
 from autograde.views.report import section_for
 from autograde.views.score_csv import require_writable, write_scores
@@ -32,8 +31,8 @@ def open_ledger(classroom: Classroom, lesson: str) -> Iterator[Ledger]:
 
 
 @contextmanager
-def open_class(classroom: Classroom) -> Iterator[Callable[[str], AbstractContextManager[Ledger]]]:
-    """For opening several lessons, one after another."""
+def open_class(classroom: Classroom, adding: str = "") -> Iterator[Callable[[str], AbstractContextManager[Ledger]]]:
+    """For opening several lessons, one after another. `adding` is an exam that the gradebook may not have yet."""
 
     @contextmanager
     def ledger_of(lesson: str) -> Iterator[Ledger]:
@@ -52,6 +51,8 @@ def open_class(classroom: Classroom) -> Iterator[Callable[[str], AbstractContext
 
     with classroom.locked(), open_gradebook(classroom) as gradebook:
         format2.upgrade(gradebook)
+        if adding:
+            register(gradebook, adding)
         yield ledger_of
 
 
@@ -88,7 +89,7 @@ def renew_overview(classroom: Classroom, only: str | None = None, weights: dict[
 def _gather(classroom: Classroom, only: str | None, weights: dict[str, float] | None) -> Overview:
     overview, graded = Overview(), lessons_with_grades(classroom)
     with open_class(classroom) as ledger_of:
-        for lesson in [only] if only else sorted({*lesson_ids(classroom.source), *graded}):
+        for lesson in [only] if only else in_teaching_order(classroom, {*classroom.assignments(), *graded}):
             outline = outline_of(classroom, lesson)
             if lesson not in graded:
                 if outline.points:

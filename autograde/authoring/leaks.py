@@ -32,7 +32,7 @@ MARKERS = re.compile(r"(?:#{3}|={3})\s*BEGIN\s+(?:SOLUTION|HIDDEN\s+TESTS|MARK\s
 
 @dataclass(frozen=True)
 class Secret:
-    """`kind` is "answer", "test", or "value" for an answer that is only a value or a choice."""
+    """`kind` is "answer", "test", "value" for an answer that is only a value or a choice, or "exam"."""
 
     lesson: str
     exercise: str
@@ -52,6 +52,11 @@ class Leak:
             return say(
                 f"{self.file}에 정답이나 숨은 테스트의 BEGIN 표시가 있습니다",
                 f"{self.file} has the BEGIN marker of a solution or a hidden test",
+            )
+        if self.secret.kind == "exam":
+            return say(
+                f"{self.file}에 시험용인 {self.secret.lesson}의 내용이 있습니다",
+                f"{self.file} holds something of {self.secret.lesson}, which is for an exam",
             )
         exercise = f"{self.secret.exercise} ({self.secret.lesson})"
         ko, en = ("숨은 테스트가", "a hidden test") if self.secret.kind == "test" else ("정답이", "an answer")
@@ -90,7 +95,7 @@ def secrets_of(master: Path) -> list[Secret]:
         texts += [("answer", text) for text in _between("MARK SCHEME", source)]
         if is_answer(cell):
             answers = [*halves(source).values()] or [source]
-            answers += [part for part in _between("SOLUTION", source) if len(_squeezed(part)) >= SHORTEST_PART]
+            answers += [part for part in _between("SOLUTION", source) if len(squeezed(part)) >= SHORTEST_PART]
             texts += [("answer" if is_code[exercise] else "value", text) for text in answers]
         elif cell["cell_type"] == "raw" and (heading := VARIANT.match(source)) and heading[1] == "right":
             owner = named_exercise(cell) or exercise
@@ -98,7 +103,7 @@ def secrets_of(master: Path) -> list[Secret]:
         elif cell["cell_type"] == "markdown":
             owner = grade_id(cell)
         name = owner or exercise or grade_id(cell)
-        found += [Secret(master.parent.name, name, kind, _squeezed(text)) for kind, text in texts]
+        found += [Secret(master.parent.name, name, kind, squeezed(text)) for kind, text in texts]
     return [secret for secret in dict.fromkeys(found) if len(secret.text) >= SHORTEST]
 
 
@@ -111,7 +116,7 @@ def leaks_in_editions(editions: Mapping[Path, bytes], secrets: list[Secret]) -> 
 def leaks_in_lesson(lesson: str, content: Mapping[str, bytes], secrets: list[Secret]) -> Iterator[Leak]:
     """`content` is one lesson's files, by the names that a message should give them."""
     # A choice is among those that its task offers, and a later lesson may build on an answer.
-    own = [s for s in secrets if s.kind == "test" or (s.lesson == lesson and s.kind == "answer")]
+    own = [s for s in secrets if s.kind in ("test", "exam") or (s.lesson == lesson and s.kind == "answer")]
     for name, data in content.items():
         if Path(name).name in (f"{lesson}.ipynb", "checks.py", "story.py"):
             yield from _search(name, _text_of(data), own)
@@ -126,7 +131,7 @@ def leaks_in_file(name: str, data: bytes, secrets: list[Secret]) -> list[Leak]:
 
 def leaks_in_project(content: Mapping[str, bytes], secrets: list[Secret]) -> Iterator[Leak]:
     """The course's code and guides, which name the markers and have examples of their own."""
-    in_code = [secret for secret in secrets if secret.kind != "value"]
+    in_code = [secret for secret in secrets if secret.kind not in ("value", "exam")]
     in_guides = [secret for secret in in_code if len(secret.text) >= SHORTEST_IN_A_GUIDE]
     for name, data in content.items():
         is_guide = name.startswith(("docs/instructors", "docs/authors."))
@@ -135,11 +140,11 @@ def leaks_in_project(content: Mapping[str, bytes], secrets: list[Secret]) -> Ite
 
 def _search(name: str, text: str, secrets: list[Secret]) -> list[Leak]:
     commented_out = "\n".join(re.findall(r"(?m)^[ \t]*#(.*)", text))
-    public = f"{_squeezed(text)} {_squeezed(commented_out)}"
+    public = f"{squeezed(text)} {squeezed(commented_out)}"
     return [Leak(name, secret) for secret in secrets if secret.text in public]
 
 
-def _squeezed(text: str) -> str:
+def squeezed(text: str) -> str:
     """The same however it is indented, wrapped or quoted, and with or without its comments on lines of their own."""
     text = re.sub(r"(?m)^[ \t]*(#|===).*", "", text)
     return "".join(text.split()).replace("'", '"')
@@ -159,9 +164,9 @@ def _hidden_tests(source: str, tested: frozenset[str]) -> Iterator[str]:
         nodes = []
     tests = [ast.get_source_segment(source, node) or "" for node in nodes if _has_an_input(node, tested)]
     for block in blocks:
-        shown = _squeezed(re.sub(r"(?s)BEGIN HIDDEN TESTS.*?END HIDDEN TESTS", "", source))
-        texts = [test for test in tests if test in block] + [block] * (len(_squeezed(block)) >= SHORTEST_PART)
-        yield from (text for text in texts if _squeezed(text) not in shown)
+        shown = squeezed(re.sub(r"(?s)BEGIN HIDDEN TESTS.*?END HIDDEN TESTS", "", source))
+        texts = [test for test in tests if test in block] + [block] * (len(squeezed(block)) >= SHORTEST_PART)
+        yield from (text for text in texts if squeezed(text) not in shown)
 
 
 def _has_an_input(statement: ast.AST, tested: frozenset[str]) -> bool:

@@ -11,7 +11,8 @@ from traitlets.config.loader import PyFileConfigLoader
 
 from agentlib.languages import LANGUAGES, say, set_language
 from autograde import CourseError
-from autograde.notebook.lesson import find_lesson
+from autograde.exams.exam import exam_names
+from autograde.notebook.lesson import lesson_among, lesson_ids
 from autograde.running.limits import Limits
 
 USUAL_STRUCTURE = "{nbgrader_step}/{student_id}/{assignment_id}"
@@ -48,6 +49,7 @@ class Classroom:
         except Exception as error:
             raise self.bad_setting(error) from error
         self.grades, self.received, self.records = root / "grades", root / "received", root / ".course"
+        self.exams, self.questions = root / "exams", root / "questions"
         self.db_url = folders.get("db_url", f"sqlite:///{root / 'gradebook.db'}")
         self.course_id = folders.get("course_id", "")
 
@@ -65,7 +67,23 @@ class Classroom:
         )
 
     def lesson(self, name: str) -> str:
-        return find_lesson(self.source, name)
+        return lesson_among(self.assignments(), name)
+
+    def assignments(self) -> list[str]:
+        """The lessons, and then the exams."""
+        lessons, exams = lesson_ids(self.source), exam_names(self.exams)
+        for name in set(lessons) & set(exams):
+            raise CourseError(
+                say(
+                    f"{name}은(는) 시험의 이름인데 {self.source}에도 있습니다. 그쪽 과제의 이름을 바꾸세요.",
+                    f"{name} is an exam, and is also in {self.source}. Rename the assignment there.",
+                )
+            )
+        return lessons + exams
+
+    def folder_to_run(self, lesson: str) -> Path | None:
+        """What a `Runner` takes. An exam has no folder that students' code may see."""
+        return None if lesson in exam_names(self.exams) else self.source / lesson
 
     @contextmanager
     def locked(self) -> Iterator[None]:

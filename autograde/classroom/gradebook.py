@@ -116,6 +116,15 @@ def graded_lessons(gradebook: api.Gradebook) -> set[str]:
     return set(gradebook.db.scalars(query))
 
 
+def register(gradebook: api.Gradebook, name: str) -> None:
+    """Enters an assignment that nbgrader does not generate. Its own way of adding one would commit at once."""
+    assignment = gradebook.db.scalar(select(api.Assignment).where(api.Assignment.name == name))
+    assignment = assignment or api.Assignment(name=name, course_id=gradebook.course_id)
+    if not assignment.notebooks:
+        gradebook.db.add(api.Notebook(name=name, assignment=assignment))
+        gradebook.db.flush()
+
+
 class LessonGradebook:
     """One lesson's part of the gradebook."""
 

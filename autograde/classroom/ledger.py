@@ -14,10 +14,13 @@ from autograde.classroom.folder import Classroom
 from autograde.classroom.gradebook import CLASS, LessonGradebook, graded_lessons, open_gradebook
 from autograde.classroom.record import FORMAT, Attempt, ClassRecord, LessonRecord
 from autograde.classroom.staging import Staging
+from autograde.exams.cells import exam_outline
+from autograde.exams.exam import Exam, read_exam, read_pools
+from autograde.exams.papers import Papers
 from autograde.lms.archives import Item
 from autograde.notebook.cells import fingerprint
-from autograde.notebook.lesson import companions, lesson_ids, notebook_path
-from autograde.notebook.reading import Unreadable, read_saved
+from autograde.notebook.lesson import companions, notebook_path
+from autograde.notebook.reading import Saved, Unreadable, read_saved
 from autograde.notebook.recognising import OtherLesson, Recogniser
 from autograde.notebook.repair import Layout, is_blank, lay_out, rebuild, written_in
 from autograde.notebook.template import Template
@@ -38,7 +41,7 @@ class Ledger:
                     f"{classroom.root} was last used with a newer version of the course. Get the newest version.",
                 )
             )
-        self._layouts: dict[int, Layout] = {}
+        self._layouts: dict[int, tuple[Layout, Template]] = {}
         self.staging = Staging(classroom.root, classroom.records / "staging", self.class_record.staged)
         self.record.first_cells = self.record.first_cells or self._released_cells()
         # nbgrader's own commands add students too.
@@ -49,10 +52,32 @@ class Ledger:
     def _released_cells(self) -> list[str]:
         with suppress(Unreadable):
             return [cell["id"] for cell in read_saved(notebook_path(self.classroom.release, self.lesson)).cells]
+        if not notebook_path(self.classroom.source, self.lesson).is_file():
+            return []
         return list(graded_template(self.classroom.source, self.lesson, self.classroom.config).by_id)
 
     @functools.cached_property
+    def exam(self) -> Exam | None:
+        return read_exam(self.classroom.exams / self.lesson)
+
+    @functools.cached_property
+    def papers(self) -> Papers | None:
+        return self.exam and Papers(self.exam, read_pools(self.classroom.exams / self.lesson, self.exam))
+
+    def version_of(self, student: str) -> str:
+        """The one that they handed in, or else the one that they were dealt."""
+        result = self.record.entries[student].result if student in self.record.entries else None
+        return (result and result.version) or (self.exam.dealt.get(student, "") if self.exam else "")
+
+    def template_of(self, student: str) -> Template:
+        version = self.version_of(student)
+        return self.papers.template(version) if self.papers and version in self.papers.exam.versions else self.template
+
+    @functools.cached_property
     def template(self) -> Template:
+        """For an exam, only what its versions share."""
+        if self.exam:
+            return exam_outline(self.exam, self.classroom.language)
         template = graded_template(self.classroom.source, self.lesson, self.classroom.config)
         template.added = template.by_id.keys() - set(self.record.first_cells)
         return template
@@ -126,23 +151,30 @@ class Ledger:
             self._look_inside(attempt)
         return attempt
 
-    def layout_of(self, attempt: Attempt) -> Layout:
+    def layout_of(self, attempt: Attempt) -> tuple[Layout, Template]:
         """Raises Unreadable. One that has just been received is not read a second time."""
         kept = self._layouts.pop(attempt.number, None)
-        return kept or lay_out(self.recogniser.confirmed(read_saved(self.path_of(attempt))), self.template)
+        return kept or self._laid_out(read_saved(self.path_of(attempt)), attempt.student)
+
+    def _laid_out(self, saved: Saved, student: str) -> tuple[Layout, Template]:
+        if self.papers:
+            return self.papers.laid_out(saved, student)
+        return lay_out(self.recogniser.confirmed(saved), self.template), self.template
 
     def _look_inside(self, attempt: Attempt) -> None:
         try:
             saved = read_saved(self.path_of(attempt))
             attempt.number_inside = "".join(filter(str.isprintable, str(saved.course.get("student") or "")[:64]))
-            layout = lay_out(self.recogniser.confirmed(saved), self.template)
+            layout, template = self._laid_out(saved, attempt.student)
         except Unreadable as reason:
             attempt.problem = reason.note
             attempt.other_lesson = reason.lesson if isinstance(reason, OtherLesson) else ""
             return
-        if len(self._layouts) < MOST_LAYOUTS_KEPT and self.path_of(attempt).stat().st_size < MOST_BYTES_KEPT:
-            self._layouts[attempt.number] = layout
-        found, template = layout.found, self.template
+        # A paper's layout depends on whose it is, which is not known yet.
+        has_room = not self.exam and len(self._layouts) < MOST_LAYOUTS_KEPT
+        if has_room and self.path_of(attempt).stat().st_size < MOST_BYTES_KEPT:
+            self._layouts[attempt.number] = layout, template
+        found = layout.found
         attempt.answers = sum(id in found and not is_blank(found[id], id, template) for id in template.tests)
         written = written_in(rebuild(layout, template), template, layout.language)
         attempt.content = fingerprint(ascii([cell["source"] for cell in written]))
@@ -170,7 +202,7 @@ def lessons_with_grades(classroom: Classroom) -> set[str]:
     # Format 1 has no record in the gradebook, and a lesson with only unreadable files has no submission there.
     shown = {
         lesson
-        for lesson in lesson_ids(classroom.source)
+        for lesson in classroom.assignments()
         if (classroom.grades / f"{lesson}.csv").exists() or any(classroom.autograded.glob(f"*/{lesson}"))
     }
     with open_gradebook(classroom) as gradebook:

@@ -80,6 +80,8 @@ class Result:
     repairs: list[Phrase] = field(default_factory=list)
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     shapes: dict[str, Shape] | None = None
+    # Of an exam: the one that was handed in.
+    version: str = ""
 
 
 @dataclass

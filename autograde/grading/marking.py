@@ -35,13 +35,14 @@ def mark(counted: Counted, ledger: Ledger, runner: Runner, briefly: bool) -> tup
     try:
         if attempt is None or (attempt.problem and not attempt.other_lesson):
             raise Unreadable(*(attempt and attempt.problem or NO_SUBMISSION))
-        layout = ledger.layout_of(attempt)
+        layout, template = ledger.layout_of(attempt)
     except Unreadable as reason:
         result.problem = reason.note
         return graded, _notebook([reason.note], template.cells, template, template.language)
     found = examine(layout, template, Trusting(runner) if attempt.is_trusted else runner, briefly)
     result.language, result.verdicts, result.obstacles = layout.language, found.verdicts, found.obstacles
     result.remarks, result.repairs = found.stops + layout.remarks, layout.repairs + found.repairs
+    result.version = template.version
     result.doubts += found.doubts
     result.doubts += layout.doubts + suspicious(
         [cell["source"] for cell in found.written if cell["cell_type"] == "code"]

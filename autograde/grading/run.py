@@ -63,7 +63,7 @@ def grade(ledger: Ledger, request: Request, runner: Runner) -> Grading:
     grading, record = Grading(), ledger.record
     require_points(ledger.lesson, ledger.template.points)
     # Before any thread asks for them.
-    _ = ledger.recogniser, ledger.edition
+    _ = ledger.recogniser, ledger.edition, ledger.papers
     record.runs, record.model_shapes = record.runs + 1, model_shapes(ledger.template)
     _take_in(ledger, request, grading)
     attempts = record.attempts_by_student()
@@ -149,7 +149,8 @@ def take_roster(ledger: Ledger, path: Path) -> tuple[dict[str, Student], list[st
 
 
 def _mark_all(ledger: Ledger, counting: dict[str, Counted], runner: Runner, grading: Grading) -> dict[str, Graded]:
-    control = try_the_model_answers(ledger.template, runner)
+    papers = ledger.papers
+    control = try_the_model_answers(papers.template(min(papers.exam.versions)) if papers else ledger.template, runner)
     grading.failed_by_the_model, deadline = control.failed, deadline_of(ledger)
 
     def mark_one(student: str) -> Graded:

@@ -49,7 +49,7 @@ def points_of(cell: Cell) -> float | None:
     return float(nbgrader.get("points", 0)) if nbgrader.get("grade") or nbgrader.get("task") else None
 
 
-@functools.lru_cache(maxsize=512)
+@functools.lru_cache(maxsize=4096)
 def fingerprint(source: str) -> str:
     """The same whatever an editor did to line ends and trailing spaces."""
     lines = [line.rstrip() for line in source.strip().splitlines()]

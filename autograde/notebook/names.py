@@ -10,20 +10,20 @@ from contextlib import suppress
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 INNER_SCOPES = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-_PARSING = threading.RLock()
+PARSING = threading.RLock()
 
 
-@functools.lru_cache(maxsize=2048)
+@functools.lru_cache(maxsize=4096)
 def bound(source: str, imports: bool = True) -> frozenset[str]:
     return frozenset(_bindings(tree_of(source), imports))
 
 
-@functools.lru_cache(maxsize=2048)
+@functools.lru_cache(maxsize=4096)
 def mentioned(source: str) -> frozenset[str]:
     return frozenset(node.id for node in ast.walk(tree_of(source)) if isinstance(node, ast.Name))
 
 
-@functools.lru_cache(maxsize=2048)
+@functools.lru_cache(maxsize=4096)
 def used(source: str) -> frozenset[str]:
     """The global names that it takes from other cells."""
     try:
@@ -63,7 +63,7 @@ def handed_to_checks(source: str) -> frozenset[str]:
 
 def parse_code(source: str) -> ast.Module:
     """One at a time: in Python 3.11, two threads inside ast.parse can end in a SystemError."""
-    with _PARSING:
+    with PARSING:
         return ast.parse(source)
 
 

@@ -10,6 +10,7 @@ from autograde.notebook.cells import (
     LANGUAGE_LINE,
     Cell,
     fingerprint,
+    grade_id,
     is_answer,
     is_as_released,
     is_task,
@@ -43,6 +44,8 @@ class Template:
         self.points = {cell["id"]: points for cell in self.cells if (points := points_of(cell)) is not None}
         # The ids of the cells that the first release did not have. A notebook may lack them through no fault.
         self.added: set[str] = set()
+        # An exam has a template for each version.
+        self.version = ""
         self.ids_by_text: dict[str, list[str]] = defaultdict(list)
         for cells in self.released.values():
             for cell in cells:
@@ -103,6 +106,9 @@ class Template:
     def task_of(self, exercise: str, language: str) -> str:
         """The text that sets the exercise, as students got it."""
         position = self.position[exercise] - (0 if is_task(self.by_id[exercise]) else 1)
+        above = self.cells[max(position, 0)]
+        # A read-only cell may stand between a task and its answer.
+        position -= above["cell_type"] == "code" and bool(grade_id(above)) and above["id"] not in self.exercise_of
         cell = self.released[language][max(position, 0)]
         return cell["source"] if cell["cell_type"] == "markdown" and not is_answer(cell) else ""
 

@@ -15,18 +15,18 @@ def names_after(*sources: str) -> dict[str, Any]:
     names: dict[str, Any] = {"__name__": "__main__"}
     with redirect_stdout(io.StringIO()):
         for source in sources:
-            exec(_compiled(source, "exec"), names)
+            exec(compiled(source, "exec"), names)
     return names
 
 
 def example_of(lines: str, names: dict[str, Any]) -> Example:
     """The last line is an expression. Only that line may raise."""
     setup, _, expression = lines.rpartition("\n")
-    names, compiled = dict(names), _compiled(expression, "eval")
+    names, code = dict(names), compiled(expression, "eval")
     with redirect_stdout(io.StringIO()):
-        exec(_compiled(setup, "exec"), names)
+        exec(compiled(setup, "exec"), names)
         try:
-            value = eval(compiled, names)
+            value = eval(code, names)
         except Exception as error:
             return Example(setup, expression, type(error).__name__, raises=True)
     return Example(setup, expression, literal(value, expression))
@@ -49,5 +49,5 @@ def _has_a_set(text: str) -> bool:
 
 
 @functools.lru_cache(maxsize=1024)
-def _compiled(source: str, mode: str) -> CodeType:
+def compiled(source: str, mode: str) -> CodeType:
     return compile(source, "<question>", mode, dont_inherit=True)

@@ -36,6 +36,8 @@ class Uses(NamedTuple):
 
 def unneeded(cells: list[Cell], written: list[Cell], template: Template) -> set[int]:
     """Their positions in `cells`."""
+    if not any(cell["cell_type"] == "code" and cell["source"] and not grade_id(cell) for cell in template.cells):
+        return set()
     for cell in written:
         is_plain = len(cell["source"]) <= MOST_CHARACTERS and not BY_TEXT.search(cell["source"])
         if cell["cell_type"] == "code" and not (is_answer(cell) and is_plain):

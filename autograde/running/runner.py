@@ -12,7 +12,7 @@ from pathlib import Path
 
 from agentlib.languages import Phrase, say
 from autograde import CourseError
-from autograde.files import MEGABYTE
+from autograde.files import MEGABYTE, write_whole
 from autograde.notebook.cells import is_answer, is_test
 from autograde.notebook.lesson import companions
 from autograde.notebook.reading import Unreadable, read_saved
@@ -23,6 +23,8 @@ from autograde.running.watch import Stopped
 
 MOST_STOPS = 12
 LEAST_FREE_BYTES = 10 * MEGABYTE
+NOT_PUBLIC = shutil.ignore_patterns("*.ipynb", "__pycache__", ".*", "output")
+EXAM_CHECKS = Path(__file__).parents[1] / "questions" / "checks.py"
 PROTECTIONS = {
     "reading": Phrase("다른 파일 읽기 차단", "no reading of other files"),
     "writing": Phrase("폴더 밖 쓰기 차단", "no writing outside its folder"),
@@ -34,12 +36,17 @@ PROTECTIONS = {
 
 
 class Runner:
-    """Use it in a `with`. `run` may be called from `jobs` threads at once."""
+    """Use it in a `with`. `run` may be called from `jobs` threads at once. An exam has no `lesson_folder`."""
 
     def __init__(
-        self, lesson_folder: Path, limits: Limits, jobs: int = 1, fresh: bool = False, private: tuple[Path, ...] = ()
+        self,
+        lesson_folder: Path | None,
+        limits: Limits,
+        jobs: int = 1,
+        fresh: bool = False,
+        private: tuple[Path, ...] = (),
     ) -> None:
-        modules = _modules_imported(lesson_folder)
+        modules = _modules_imported(lesson_folder) if lesson_folder else []
         self.limits, self.jobs = limits, jobs
         self.cancelled = threading.Event()
         self.protections: list[str] | None = None
@@ -47,11 +54,12 @@ class Runner:
         with ExitStack() as stack:
             self._public = stack.enter_context(_scratch_folder()) / "public"
             _require_room(self._public.parent)
-            shutil.copytree(
-                lesson_folder, self._public, ignore=shutil.ignore_patterns("*.ipynb", "__pycache__", ".*", "output")
-            )
+            if lesson_folder:
+                shutil.copytree(lesson_folder, self._public, ignore=NOT_PUBLIC)
+            else:
+                write_whole(self._public / "checks.py", EXAM_CHECKS.read_bytes())
             self._files = [path.relative_to(self._public) for path in sorted(self._public.rglob("*"))]
-            secrets = [str(path.resolve()) for path in (lesson_folder, *private)]
+            secrets = [str(path.resolve()) for path in (lesson_folder, *private) if path]
             self.engine = _engine(Launcher(self._public, modules, limits, secrets), jobs, fresh)
             self._scratch = stack.pop_all()
 

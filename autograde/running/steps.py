@@ -34,8 +34,11 @@ def _course_step(template: Template, language: str, id: str) -> Step:
     return Step(source, "test", tuple(sorted(answers)), _compiled(source), exercise, visible)
 
 
+@functools.lru_cache(maxsize=4096)
 def _compiled(source: str) -> Compiled | None:
+    """An exam's versions share their cells."""
     try:
-        return compile_cell(source)
+        with names.PARSING:
+            return compile_cell(source)
     except SyntaxError:  # A magic, or a starter that is not yet Python.
         return None

@@ -7,7 +7,7 @@ import sys
 from typing import Any
 
 # Not the shop: a learner may well break a tool to see what happens.
-GUARDED = ("agentlib.checking", "agentlib.offline", "agentlib.blocks", "autograde.running")
+GUARDED = ("agentlib.checking", "agentlib.offline", "agentlib.blocks", "autograde.questions", "autograde.running")
 SWAPPED_BY_IPYTHON = ("input", "exit", "quit", "_", "get_ipython", "display")
 INSIDES = ("__code__", "__defaults__")
 

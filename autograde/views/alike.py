@@ -30,7 +30,7 @@ def alike_in(ledger: Ledger, scored: list[Standing]) -> list[Alike]:
 
 
 def is_too_short(ledger: Ledger) -> bool:
-    return sum(shape.size for shape in (ledger.record.model_shapes or {}).values()) < LEAST_IF_ALL
+    return not ledger.exam and sum(shape.size for shape in (ledger.record.model_shapes or {}).values()) < LEAST_IF_ALL
 
 
 def groups_in(shapes: dict[str, dict[str, Shape]]) -> list[tuple[list[str], list[str]]]:

@@ -89,7 +89,7 @@ def _feedback(ledger: Ledger, standings: list[Standing]) -> list[tuple[Standing,
         cells = []
         with suppress(Unreadable):
             cells = read_saved(notebook_path(ledger.classroom.autograded / standing.student.id, ledger.lesson)).cells
-        page = feedback_page(standing, cells, ledger.template, points, comments)
+        page = feedback_page(standing, cells, ledger.template_of(standing.student.id), points, comments)
         name = f"{ledger.lesson}-feedback".replace("_", "-")
         made.append((standing, FeedbackFiles(name, page.encode("utf-8", "replace"), feedback_notebook(page))))
     return made

@@ -3,14 +3,28 @@
 from agentlib.languages import say
 from autograde import CourseError
 from autograde.classroom.folder import Classroom
+from autograde.exams.cells import exam_outline
+from autograde.exams.exam import read_exam
 from autograde.notebook.cells import COURSE_PREFIX, grade_id, in_language, is_answer
 from autograde.notebook.lesson import notebook_path
 from autograde.notebook.reading import Unreadable, read_saved
 from autograde.notebook.template import Template
 
 
+def in_teaching_order(classroom: Classroom, assignments: set[str]) -> list[str]:
+    """An exam follows the last lesson that it covers."""
+
+    def place(name: str) -> tuple[str, str]:
+        exam = read_exam(classroom.exams / name)
+        return f"{exam.lessons[-1]}~" if exam else name, name
+
+    return sorted(assignments, key=place)
+
+
 def outline_of(classroom: Classroom, lesson: str) -> Template:
     """Its titles, prose and examples are right. Its answers and tests are the master's own, so never show those."""
+    if exam := read_exam(classroom.exams / lesson):
+        return exam_outline(exam, classroom.language)
     path, language = notebook_path(classroom.source, lesson), classroom.language
     if not path.is_file():
         # It was graded, and then taken out of source/.

@@ -16,6 +16,7 @@ from autograde.notebook.template import Template
 from autograde.scores.settling import Settled
 from autograde.scores.standings import Standing
 from autograde.views.alike import Alike, alike_in, is_too_short
+from autograde.views.exam_comparison import comparison_of
 from autograde.views.pages import page
 from autograde.views.term import VAGUE, Term
 
@@ -51,6 +52,7 @@ class Section:
     spread: list[tuple[str, int]]
     alike: list[Alike]
     is_too_short: bool
+    comparison: Markup
 
     @property
     def id(self) -> str:
@@ -102,7 +104,8 @@ def section_for(ledger: Ledger, settled: Settled, outline: Template) -> Section 
     middle, mean, most = statistics.median(scores), round(statistics.fmean(scores), 1), settled.max_score
     tables = _mistakes(outline, scored), _exercises(outline, ledger.gradebook.points, scored), _spread(scores, most)
     alike = alike_in(ledger, scored)
-    return Section(outline, len(scored), middle, mean, most, *tables, alike, is_too_short(ledger))
+    comparison = comparison_of(ledger, scored)
+    return Section(outline, len(scored), middle, mean, most, *tables, alike, is_too_short(ledger), comparison)
 
 
 def _mistakes(template: Template, scored: list[Standing]) -> list[CommonMistake]:

@@ -15,7 +15,7 @@ from autograde.classroom.folder import Classroom
 from autograde.classroom.ledger import lessons_with_grades
 from autograde.lms.roster import Student
 from autograde.lms.tables import as_number, as_text
-from autograde.notebook.lesson import lesson_among, lesson_ids
+from autograde.notebook.lesson import lesson_among
 from autograde.notebook.template import Template
 from autograde.scores.standings import Standing
 
@@ -129,7 +129,7 @@ def term_path(classroom: Classroom) -> Path:
 
 def read_weights(classroom: Classroom, words: list[str]) -> dict[str, float]:
     """Each is LESSON=NUMBER, or the one word none."""
-    weights, known = {}, sorted({*lesson_ids(classroom.source), *lessons_with_grades(classroom)})
+    weights, known = {}, sorted({*classroom.assignments(), *lessons_with_grades(classroom)})
     for word in [] if words == ["none"] else words:
         lesson, _, number = word.partition("=")
         try:

@@ -87,7 +87,7 @@ def grade(
     if seconds is not None:
         limits = replace(limits, check_seconds=seconds, cell_seconds=seconds + 2, sleep_seconds=seconds + 5)
     private = tuple(filter(None, [classroom.root, download, roster, library.solutions()]))
-    with Runner(classroom.source / lesson, limits, jobs, kernels, private) as runner:
+    with Runner(classroom.folder_to_run(lesson), limits, jobs, kernels, private) as runner:
         # The worker warms up while nbgrader loads.
         with quickly():
             from autograde.grading import run

@@ -12,6 +12,8 @@ from autograde.authoring.for_students import choose
 from autograde.authoring.leaks import Secret, leaks_in_editions, leaks_in_file, leaks_in_project, refuse, secrets_in
 from autograde.authoring.pieces import key_of
 from autograde.classroom.folder import find_class
+from autograde.exams.exam import exam_names
+from autograde.exams.secrecy import exam_secrets
 from autograde.notebook.answer_key import as_stored, key_path
 from autograde.notebook.cells import is_answer, is_as_released
 from autograde.notebook.lesson import find_lesson, lesson_ids, notebook_path
@@ -62,6 +64,13 @@ def handout(
     if last in known and not is_numbered(last):
         asked, last = asked | {last}, None
     for name in also:
+        if classroom and name in exam_names(classroom.exams):
+            raise CourseError(
+                say(
+                    f"{name}은(는) 시험이라 학생용 사본이나 사이트에 넣지 않습니다. exams/{name}/papers/에서 각자에게 자기 시험지를 주세요.",
+                    f"{name} is an exam, which never goes into a student copy or a site. Give each student their own paper from exams/{name}/papers/.",
+                )
+            )
         asked = set() if name == "none" else asked | {name if name in known else find_lesson(source, name)}
     lessons = [id for id in known if id in asked or (is_numbered(id) and (last is None or id <= last))]
     if not lessons:
@@ -78,7 +87,7 @@ def handout(
     else:
         content, left_out = _as_installed(lessons)
     masters = source if classroom else library.PROJECT / "solutions"
-    secrets = secrets_in(masters)
+    secrets = secrets_in(masters) + (exam_secrets(classroom.exams, classroom.questions) if classroom else [])
     refuse([*leaks_in_editions(content, secrets), *leaks_in_project(library.packaged(), secrets)])
     last_answered = _last_answered(source, answers_through) if answers_through else earlier.get("answers_through")
     answered = [

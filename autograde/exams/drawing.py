@@ -1,0 +1,96 @@
+"""Draws a family's variants for one slot, and measures what each one's answer earns on the others."""
+
+import ast
+import builtins
+import io
+from collections import Counter
+from contextlib import redirect_stdout, suppress
+from typing import Any
+
+from agentlib.checking import same
+from agentlib.languages import say
+from agentlib.machinery.watchdog import EndlessLoop, keep_watch
+from autograde import CourseError
+from autograde.exams.exam import DrawnQuestion, Pool, Slot
+from autograde.exams.wording import task_of, trial_of
+from autograde.questions.families import Family
+from autograde.questions.question import POINTS_A_PART, Example, Question
+from autograde.questions.running import compiled, names_after
+
+# Enough to keep 500 papers apart. In a large class each is then sat by enough students for an unfair one to show.
+VARIANTS = 32
+MOST_DRAWS = 4 * VARIANTS
+SECONDS_TO_DRAW, SECONDS_TO_ANSWER = 10, 0.5
+
+
+def draw_slot(number: int, family: Family, seed: str) -> tuple[Slot, Pool]:
+    """The gate has tried other seeds than these, so each variant is tried here, and one that is unsound is dropped."""
+    found: dict[tuple[str, ...], Question] = {}
+    for draw in range(MOST_DRAWS):
+        if question := _drawn(family, f"{seed}:{draw}", f"q{number}"):
+            seen = question.statement("en"), question.given, question.starter
+            if seen not in found and _is_sound(question):
+                found[seen] = question
+        if len(found) == VARIANTS:
+            break
+    if not found:
+        raise CourseError(
+            say(
+                f"{family.name} 유형에서 쓸 수 있는 문제가 나오지 않습니다. 예제를 차례로 실행한 뒤에도 정답이 통과하는지 확인하세요.",
+                f"The family {family.name} gives no question that can be used. See that its answer still passes after its examples have run in turn.",
+            )
+        )
+    [(form, _)] = Counter((each.kind, len(each.parts)) for each in found.values()).most_common(1)
+    questions = [each for each in found.values() if (each.kind, len(each.parts)) == form]
+    has_given = any(each.given for each in questions)
+    slot = Slot(number, family.name, family.title, family.lesson, family.minutes, *form, has_given)
+    variants = [DrawnQuestion(each, task_of(slot, each), trial_of(each)) for each in questions]
+    copied = []
+    for question in questions:
+        earned = {answer: points_earned(question, answer) for answer in {each.answer for each in questions}}
+        copied.append([earned[each.answer] for each in questions])
+    return slot, Pool(variants, copied)
+
+
+def _drawn(family: Family, seed: str, stem: str) -> Question | None:
+    watchdog = keep_watch(SECONDS_TO_DRAW)
+    try:
+        return family.draw(seed).with_blanks_named(stem)
+    except (Exception, EndlessLoop):
+        return None
+    finally:
+        watchdog.stop()
+
+
+def _is_sound(question: Question) -> bool:
+    right = [question.answer, f"{question.answer}\n{trial_of(question).en}", *question.right]
+    return (
+        all(points_earned(question, source) == question.points for source in right)
+        and not points_earned(question, question.starter)
+        and all(points_earned(question, each.source) < question.points for each in question.wrong)
+    )
+
+
+def points_earned(question: Question, source: str) -> int:
+    """What the judge would give. It does not look for the mistake, which takes most of the judge's time."""
+    passed, watchdog = 0, keep_watch(SECONDS_TO_ANSWER)
+    try:
+        with suppress(Exception, EndlessLoop), redirect_stdout(io.StringIO()):
+            names = names_after(question.given, source)
+            for part in question.parts:
+                passed += all(_holds(example, dict(names)) for example in part)
+    finally:
+        watchdog.stop()
+    return passed * POINTS_A_PART[question.kind]
+
+
+def _holds(example: Example, names: dict[str, Any]) -> bool:
+    with suppress(Exception):
+        exec(compiled(example.setup, "exec"), names)
+        try:
+            value = eval(compiled(example.expression, "eval"), names)
+        except Exception as error:
+            kind = names.get(example.expected, getattr(builtins, example.expected, ()))
+            return example.raises and isinstance(error, kind)
+        return not example.raises and same(ast.literal_eval(example.expected), value)
+    return False
