@@ -85,7 +85,8 @@ def _stage(ledger: Ledger, folder: Path, made: SetExam) -> list[str]:
 
 
 def _text_of(notebook: bytes) -> list[str]:
+    """Not the cover, where an instructor may add the rules of the room."""
     try:
-        return [cell["source"].strip() for cell in parse(notebook).cells if cell["source"].strip()]
+        return [cell["source"].strip() for cell in parse(notebook).cells[1:] if cell["source"].strip()]
     except Unreadable:
         return []

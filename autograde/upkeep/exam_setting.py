@@ -82,11 +82,10 @@ def set_exam(ledger: Ledger, request: ExamRequest) -> SetExam:
     former, changes, notes = ledger.papers, list[str](), list[str]()
     if not former or request.redraw or request.swaps:
         _require_no_work(ledger)
-    if former:
-        changes += take_edits(ledger, former.exam)
     if former and not request.redraw:
         exam, pools = former.exam, former.pools
         _require_same_terms(exam, request)
+        changes += take_edits(ledger, exam)
     else:
         exam = _new_exam(ledger, request, former.exam if former else None)
         pools = _draw(exam, ledger.classroom, request, notes)
