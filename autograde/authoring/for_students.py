@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from agentlib.languages import say
 from autograde import CourseError, files
 from autograde.notebook.cells import Cell, has_tag, is_test
-from autograde.notebook.lesson import lesson_files
+from autograde.notebook.lesson import QUESTIONS, lesson_files
 
 LIST = "for-students.txt"
 # Class folders hold this lesson with no list.
@@ -41,7 +41,7 @@ def choose(folder: Path, released: list[Cell]) -> Selection:
     """`released` are the cells as students get them, so what only a hidden test or a solution needs is not found."""
     present = {plain(path.relative_to(folder).as_posix()): path for path in lesson_files(folder)}
     present.pop(plain(f"{folder.name}.ipynb"), None)
-    wanted = ["checks.py", "questions.py", LIST, *COURSES_OWN.get(folder.name, []), *_listed(folder, list(present))]
+    wanted = ["checks.py", QUESTIONS, LIST, *COURSES_OWN.get(folder.name, []), *_listed(folder, list(present))]
     for cell in released:
         if cell["cell_type"] == "markdown":
             wanted += links_in(cell["source"])

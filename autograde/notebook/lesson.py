@@ -8,6 +8,8 @@ from autograde import CourseError
 
 # A lesson that writes files puts them in output/.
 LEFT_OUT = shutil.ignore_patterns("__pycache__", ".*", "output")
+# A lesson's families of questions. It goes out with the lesson, and has no part in grading it.
+QUESTIONS = "questions.py"
 
 
 def lesson_ids(folder: Path) -> list[str]:
@@ -45,4 +47,4 @@ def lesson_files(folder: Path) -> list[Path]:
 def companions(folder: Path) -> dict[str, bytes]:
     """checks.py, and the modules and data beside it."""
     paths = [path for path in sorted(folder.glob("[!.]*")) if path.suffix in (".py", ".json", ".jsonl")]
-    return {path.name: path.read_bytes() for path in paths if path.is_file()}
+    return {path.name: path.read_bytes() for path in paths if path.is_file() and path.name != QUESTIONS}

@@ -11,10 +11,9 @@ from pathlib import Path
 from agentlib.checking import Mistake, mistakes
 from agentlib.languages import Phrase, say
 from autograde import CourseError
-from autograde.notebook.lesson import find_lesson, lesson_ids
+from autograde.notebook.lesson import QUESTIONS, find_lesson, lesson_ids
 from autograde.questions.question import Question
 
-FILE = "questions.py"
 Maker = Callable[[random.Random], Question]
 
 
@@ -48,7 +47,7 @@ def family(*, ko: str, en: str, minutes: int, lesson: str = "") -> Callable[[Mak
 
 def families_of(lessons: Path, lesson: str) -> list[Family]:
     """`lessons` is a folder of masters, or an edition."""
-    path = lessons / lesson / FILE
+    path = lessons / lesson / QUESTIONS
     return families_in(path, lessons, lesson) if path.is_file() else []
 
 

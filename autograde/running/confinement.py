@@ -47,6 +47,9 @@ SYSTEM_CALLS = {
     },
 }
 
+# A path, and the rights below it.
+Rule = tuple[bytes, int]
+
 libc = ctypes.CDLL(None, use_errno=True) if sys.platform == "linux" else None
 
 
@@ -75,11 +78,17 @@ def adopt_orphans() -> bool:
     return _prctl(SET_CHILD_SUBREAPER, 1)
 
 
-def confine(folder: Path, readable: list[Path]) -> list[str]:
+def rules_for(readable: list[Path]) -> list[Rule]:
+    """Call this before forking, so that it is worked out only once."""
+    rights = EXECUTE | READ_FILE | READ_DIR
+    return [(os.fsencode(path), rights if path.is_dir() else rights & FILE_RIGHTS) for path in readable]
+
+
+def confine(folder: Path, rules: list[Rule]) -> list[str]:
     """Returns the protections that took hold."""
     if not libc or not _prctl(SET_NO_NEW_PRIVS, 1):
         return []
-    landlock = _landlock(folder, readable)
+    landlock = _landlock(folder, rules)
     # Root keeps its user id, and loses its powers.
     powerless = libc.capset(struct.pack("Ii", 0x20080522, 0), bytes(24)) == 0
     seccomp = _seccomp()
@@ -101,7 +110,7 @@ def _syscall(*arguments: int | bytes | None) -> int:
     return libc.syscall(*(ctypes.c_long(value) if isinstance(value, int) else value for value in arguments))
 
 
-def _landlock(folder: Path, readable: list[Path]) -> int:
+def _landlock(folder: Path, rules: list[Rule]) -> int:
     """The version of Landlock that now holds, or 0."""
     version = _syscall(LANDLOCK_CREATE, None, 0, 1)
     if version < 1:
@@ -112,16 +121,9 @@ def _landlock(folder: Path, readable: list[Path]) -> int:
     ruleset = _syscall(LANDLOCK_CREATE, attributes, len(attributes), 0)
     if ruleset < 0:
         return 0
-    rules = [(path, EXECUTE | READ_FILE | READ_DIR) for path in readable]
-    for path, rights in [*rules, (folder, every_right), (Path(os.devnull), every_right)]:
+    for path, rights in [*rules, (os.fsencode(folder), every_right), (b"/dev/null", every_right & FILE_RIGHTS)]:
         handle = os.open(path, os.O_PATH)
-        _syscall(
-            LANDLOCK_ADD_RULE,
-            ruleset,
-            1,
-            struct.pack("=Qi", rights if path.is_dir() else rights & FILE_RIGHTS, handle),
-            0,
-        )
+        _syscall(LANDLOCK_ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, handle), 0)
         os.close(handle)
     restricted = _syscall(LANDLOCK_RESTRICT, ruleset, 0) == 0
     os.close(ruleset)

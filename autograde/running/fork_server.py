@@ -27,6 +27,7 @@ def main(controls: list[int], **settings: Any) -> None:
     worker.proctor.interpreter.rest()
     watchdog.rest()
     confinement.system_call_filter()
+    rules = confinement.rules_for(worker.readable)
     # Objects that the collector never visits stay shared with each fork.
     gc.collect()
     gc.freeze()
@@ -35,7 +36,7 @@ def main(controls: list[int], **settings: Any) -> None:
         if os.fork() == 0:
             for other in set(controls) - {control}:
                 os.close(other)
-            _keep(socket.socket(fileno=control), worker)
+            _keep(socket.socket(fileno=control), worker, rules)
     for control in controls:
         os.close(control)
     with suppress(ChildProcessError):
@@ -44,7 +45,7 @@ def main(controls: list[int], **settings: Any) -> None:
     os._exit(0)
 
 
-def _keep(control: socket.socket, worker: Worker) -> NoReturn:
+def _keep(control: socket.socket, worker: Worker, rules: list[confinement.Rule]) -> NoReturn:
     """Fork one child at a time, and clear up after it. If the grader dies, `control` closes and this ends."""
     adopts = confinement.adopt_orphans()
     with suppress(OSError):
@@ -53,7 +54,7 @@ def _keep(control: socket.socket, worker: Worker) -> NoReturn:
             if child == 0:
                 try:
                     control.close()
-                    _serve(socket.socket(fileno=channels[0]), worker, adopts)
+                    _serve(socket.socket(fileno=channels[0]), worker, rules, adopts)
                 finally:
                     os._exit(0)
             os.close(channels[0])
@@ -76,7 +77,7 @@ def _clear_up(child: int) -> None:
                 kill_descendants(os.getpid())
 
 
-def _serve(channel: socket.socket, worker: Worker, adopts: bool) -> None:
+def _serve(channel: socket.socket, worker: Worker, rules: list[confinement.Rule], adopts: bool) -> None:
     os.setsid()
     confinement.adopt_orphans()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
@@ -91,7 +92,7 @@ def _serve(channel: socket.socket, worker: Worker, adopts: bool) -> None:
     folder = Path(name)
     protections = worker.move_into(folder)
     if not trusted:
-        protections += confinement.confine(folder, worker.readable)
+        protections += confinement.confine(folder, rules)
         if not {"reading", "writing", "network"} <= set(protections):
             protections += worker.guard(folder)
     worker.serve(requests(), channel.sendall, [*protections, "strays"] if adopts else protections)

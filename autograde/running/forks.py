@@ -5,6 +5,7 @@ import queue
 import signal
 import socket
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,6 +13,8 @@ from pathlib import Path
 from autograde.running.engine import Launcher, Session
 from autograde.running.messages import pack
 from autograde.running.watch import POLL_SECONDS
+
+SENDING_SECONDS = 30
 
 
 class Forks:
@@ -92,11 +95,16 @@ def _signal(pid: int, number: int) -> None:
 class _Socket:
     def __init__(self, end: socket.socket) -> None:
         self._end = end
+        end.settimeout(POLL_SECONDS)
 
     def send(self, data: bytes) -> None:
-        self._end.settimeout(30)
-        self._end.sendall(data)
-        self._end.settimeout(POLL_SECONDS)
+        deadline = time.monotonic() + SENDING_SECONDS
+        while data:
+            try:
+                data = data[self._end.send(data) :]
+            except TimeoutError:
+                if time.monotonic() > deadline:
+                    raise
 
     def receive(self) -> bytes | None:
         try:

@@ -14,7 +14,7 @@ from agentlib.languages import Phrase, say
 from autograde import CourseError
 from autograde.files import MEGABYTE
 from autograde.notebook.cells import is_answer, is_test
-from autograde.notebook.lesson import companions
+from autograde.notebook.lesson import QUESTIONS, companions
 from autograde.notebook.reading import Unreadable, read_saved
 from autograde.running.engine import Engine, Launcher, Session
 from autograde.running.limits import Limits
@@ -48,7 +48,9 @@ class Runner:
             self._public = stack.enter_context(_scratch_folder()) / "public"
             _require_room(self._public.parent)
             shutil.copytree(
-                lesson_folder, self._public, ignore=shutil.ignore_patterns("*.ipynb", "__pycache__", ".*", "output")
+                lesson_folder,
+                self._public,
+                ignore=shutil.ignore_patterns("*.ipynb", QUESTIONS, "__pycache__", ".*", "output"),
             )
             self._files = [path.relative_to(self._public) for path in sorted(self._public.rglob("*"))]
             secrets = [str(path.resolve()) for path in (lesson_folder, *private)]

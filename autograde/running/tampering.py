@@ -19,23 +19,26 @@ class Originals:
         modules += filter(None, [self.checks, sys.modules.get("story"), sys.modules["agentlib"]])
         homes = {module.__name__ for module in modules}
         classes = {value for module in modules for value in vars(module).values() if inspect.isclass(value)}
-        self._spaces: list[tuple[Any, list[str], list[Any]]] = []
-        functions = set()
-        for owner in [builtins, *modules, *(value for value in classes if value.__module__ in homes)]:
-            kept = {name: value for name, value in vars(owner).items() if _is_guarded(name, value)}
-            self._spaces.append((owner, list(kept), list(kept.values())))
-            wrappers = list(filter(inspect.isfunction, kept.values()))
-            functions |= {*wrappers, *filter(inspect.isfunction, map(inspect.unwrap, wrappers))}
-        self._functions = list(functions)
-        self._insides = {name: [getattr(function, name) for function in functions] for name in INSIDES}
+        owners = [builtins, *modules, *(value for value in classes if value.__module__ in homes)]
+        kept = [(owner, *item) for owner in owners for item in vars(owner).items() if _is_guarded(*item)]
+        wrappers = [value for _, _, value in kept if inspect.isfunction(value)]
+        self._functions = list({*wrappers, *filter(inspect.isfunction, map(inspect.unwrap, wrappers))})
+        # In columns, since they are compared twice for each test.
+        self._owners, self._names, self._values = zip(*kept, strict=True)
+        self._spaces = list(map(vars, self._owners))
+        self._insides = {name: [getattr(function, name) for function in self._functions] for name in INSIDES}
         self._unshadowed = set(vars(builtins)) - set(vars(self.checks or builtins))
 
     def restore(self) -> bool:
         """Put back whatever has been replaced, and say whether anything had been."""
-        changes = []
-        for owner, names, values in self._spaces:
-            if not all(map(operator.is_, map(vars(owner).get, names), values)):
-                changes += [(owner, name, value) for name, value in zip(names, values, strict=True)]
+        changes: list[tuple[Any, str, Any]] = []
+        try:
+            is_whole = all(map(operator.is_, map(operator.getitem, self._spaces, self._names), self._values))
+        except KeyError:
+            is_whole = False
+        if not is_whole:
+            for owner, space, name, value in zip(self._owners, self._spaces, self._names, self._values, strict=True):
+                changes += [] if space.get(name) is value else [(owner, name, value)]
         for name, values in self._insides.items():
             if not all(map(operator.is_, map(operator.attrgetter(name), self._functions), values)):
                 changes += [(function, name, value) for function, value in zip(self._functions, values, strict=True)]
