@@ -1,6 +1,7 @@
 """For the tests and for nbval's kernels alike: nothing may reach the real API, or a key on this computer."""
 
 import compileall
+import gc
 import os
 import tempfile
 from pathlib import Path
@@ -19,6 +20,11 @@ def pytest_sessionstart():
     """Under PYTHONDONTWRITEBYTECODE, each of the hundreds of processes that tests start would compile the course anew."""
     for package in ("agentlib", "autograde", "course"):
         compileall.compile_dir(Path(__file__).with_name(package), quiet=2)
+
+
+def pytest_collection_finish():
+    """The SDK and nbgrader are millions of objects, which each full collection would visit again."""
+    gc.freeze()
 
 
 def pytest_configure(config):

@@ -238,8 +238,8 @@ def _twin(name: str, node: ast.AST, is_read: bool, wanted: Wanted, answer: Answe
         candidates = absent & wanted.asks if not isinstance(node, ast.Name) else set()
     else:
         candidates = wanted.missing | wanted.asks if is_attribute else absent
-    words = set(re.findall(r"\w+", wanted.check))
-    if name in words and not is_attribute:  # This spelling is the task's, so the error's own "Did you mean" is true.
+    if candidates and not is_attribute and name in (words := set(re.findall(r"\w+", wanted.check))):
+        # This spelling is the task's, so the error's own "Did you mean" is true.
         candidates = candidates & words
     by_lower = {other.lower(): other for other in sorted(candidates - {name})}
     return next((by_lower[close] for close in difflib.get_close_matches(name.lower(), by_lower, cutoff=0.8)), "")

@@ -1,5 +1,6 @@
 """Plays a lesson in this process, so that any answer can be tried at any exercise. One lesson per process."""
 
+import gc
 import importlib
 import os
 import shutil
@@ -30,6 +31,7 @@ def rehearse(folder: Path) -> Iterator["Rehearsal"]:
         os.environ.update(AGENTLIB_OFFLINE="1", IPYTHONDIR=str(Path(scratch) / "ipython"))
         sys.path.insert(0, str(copy))
         rehearsal = Rehearsal(folder)
+        gc.freeze()  # What has been imported would make each collection slow.
         with chdir(copy):
             yield rehearsal
 
