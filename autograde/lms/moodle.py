@@ -26,6 +26,7 @@ HEADINGS = {
     "status": ("status", "상태"),
     "due": ("duedate", "마감일시"),
     "grade": ("grade", "성적", "점수"),
+    "most": ("maximumgrade",),
     "scale": ("scale", "척도"),
     "open": ("gradecanbechanged",),
     "time": ("lastmodifiedsubmission", "마지막수정됨제출"),
@@ -85,7 +86,8 @@ def read_sheet(rows: Rows, header: int, people: People) -> Sheet | None:
 def _worksheet(rows: Rows, header: int, people: People) -> Sheet | None:
     """Its headings are in the user's language, so it is known by its shape."""
     body = {number: row for number, row in enumerate(rows[header + 1 :], header + 1) if any(row)}
-    keys = {number: found[1] for number, row in body.items() if (found := PARTICIPANT.fullmatch(row[0]))}
+    key_at = people.get("participant", 0)
+    keys = {number: found[1] for number, row in body.items() if (found := PARTICIPANT.fullmatch(cell_at(row, key_at)))}
     if 2 * len(keys) < max(len(body), 1):
         return None
     first, titles = body[min(keys)], [squeeze(title) for title in rows[header]]
@@ -96,17 +98,20 @@ def _worksheet(rows: Rows, header: int, people: People) -> Sheet | None:
         for index in range(3, len(first))
         if read_number(first[index]) and all(cell_at(body[number], index) == first[index] for number in keys)
     ]
-    if people.get("participant") != 0 and not (repeated and re.search(r"\D[ /]|[가-힣]", first[0])):
+    if key_at and not first[key_at].startswith(ANONYMOUS):
+        return None
+    if "participant" not in people and not (repeated and re.search(r"\D[ /]|[가-힣]", first[0])):
         return None
     # Under anonymous marking the status comes first, where the name would be.
     is_anonymous = at.get("status") == 1 or all(body[number][1:2] and body[number][1].endswith(" -") for number in keys)
-    people = ({} if is_anonymous else {"name": 1}) | {kind: index for kind, index in people.items() if index}
+    others = {kind: index for kind, index in people.items() if index != key_at}
+    people = ({} if is_anonymous or key_at else {"name": 1}) | others
     sheet = Sheet(header, people, {}, NAME, keys, set(body) - set(keys), per_assignment=True)
-    sheet.is_in_english = titles[0] == "identifier"
+    sheet.is_in_english = titles[key_at] == "identifier"
     for grade in [at["grade"]] if "grade" in at else repeated[-1:]:
         after = range(grade + 2, len(titles))
         comments = next((place for place in reversed(after) if COMMENTS.search(rows[header][place])), None)
-        sheet.columns[grade] = Column("", cell_at(first, grade + 1), comments, is_scale="scale" in at)
+        sheet.columns[grade] = Column("", cell_at(first, at.get("most", grade + 1)), comments, is_scale="scale" in at)
         # Of the two columns of dates, the submission's is first. With only the grade's, there is none.
         dates = [place for place in after if all(DATE_OR_NONE.fullmatch(cell_at(body[n], place)) for n in keys)]
         at = dict(zip(("marked", "time"), reversed(dates), strict=False)) | at

@@ -219,3 +219,12 @@ def test_export_says_what_moodle_will_not_take(strict, download):
     assert "graded on a scale" in said(renamed=("Maximum grade", "Scale"), succeeds=False)
     too_high = said("--out-of", "100")
     assert "above its maximum" in too_high and "Upload" not in too_high
+
+
+@pytest.mark.parametrize("language", ["en", "ko"])
+def test_a_worksheet_whose_columns_were_moved_says_the_same(strict, download, language):
+    rows = csv.reader(io.StringIO(worksheet(strict, language).read_text(encoding="utf-8-sig")))
+    text = io.StringIO()
+    csv.writer(text).writerows(row[::-1] for row in rows)
+    strict.grade(download(language), "--roster", strict.write("moved.csv", text.getvalue()))
+    assert results(strict) == RIGHT
