@@ -6,6 +6,7 @@ import re
 import traceback
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from agentlib.checking import CheckFailed, Mistake, check
@@ -17,7 +18,7 @@ from autograde.notebook.names import bound, tree_of
 from autograde.questions.families import Family
 from autograde.questions.judging import judge
 from autograde.questions.question import Question
-from autograde.questions.running import names_after
+from autograde.questions.running import literal, names_after
 
 SEEDS = 60
 # Every wrong answer is run on these, which costs most.
@@ -106,6 +107,8 @@ def _answer_problems(question: Question) -> Iterator[str]:
                 yield f"a right answer fails, perhaps because one example affects the next\n{source}\n{failure.example}"
     if share_earned(question, question.starter):
         yield "its starter earns points"
+    if question.is_code and not failure_of(replace(question, parts=[]), question.starter):
+        yield "its starter passes every visible example"
     for mistake, source in question.wrong:
         name = mistake.name if isinstance(mistake, Mistake) else mistake
         failure = failure_of(question, source)
@@ -172,7 +175,7 @@ def _length(option: Phrase) -> int:
 def _literals_like(value: str, code: str) -> list[str]:
     kind = type(ast.literal_eval(value))
     nodes = [node for node in ast.walk(tree_of(code)) if isinstance(node, ast.Constant) and type(node.value) is kind]
-    return [repr(node.value) for node in sorted(nodes, key=lambda node: (node.lineno, node.col_offset))] or [""]
+    return [literal(node.value, code) for node in sorted(nodes, key=lambda node: (node.lineno, node.col_offset))] or [""]
 
 
 def _commonest(values: Sequence[object]) -> float:

@@ -41,7 +41,7 @@ def prediction(
         outcomes = [example_of(expression, names) for expression in asked]
         if source == code and not may_raise and (error := next((each for each in outcomes if each.raises), None)):
             raise ValueError(f"`{error.expression}` raises {error.expected}. If that is meant, pass may_raise=True.")
-        return [repr(each.expected) if each.raises else each.expected for each in outcomes]
+        return [f'"{each.expected}"' if each.raises else each.expected for each in outcomes]
 
     def filled(values: Sequence[str]) -> str:
         rows = enumerate(zip(values, asked, strict=True), 1)

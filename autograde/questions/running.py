@@ -1,13 +1,12 @@
 """Runs a family's own code, to learn what the right answer is."""
 
-import ast
 import functools
 import io
+import json
 from contextlib import redirect_stdout
 from types import CodeType
 from typing import Any
 
-from agentlib.checking import same
 from autograde.questions.question import Example
 
 
@@ -33,19 +32,20 @@ def example_of(lines: str, names: dict[str, Any]) -> Example:
 
 
 def literal(value: Any, expression: str) -> str:
-    text = repr(value)
-    try:
-        is_plain = same(ast.literal_eval(text), value) and not _has_a_set(text)
-    except (ValueError, SyntaxError):
-        is_plain = False
-    if not is_plain:
-        raise ValueError(f"`{expression}` gives {text}. Ask for numbers, strings, lists, tuples or dicts.")
-    return text
-
-
-def _has_a_set(text: str) -> bool:
-    """Its order changes from one run of Python to the next, and a seed must always give the same question."""
-    return "{" in text and any(isinstance(node, ast.Set) for node in ast.walk(ast.parse(text)))
+    """With the lessons' double quotes. A set is refused, since its order changes from one run to the next."""
+    match value:
+        case str():
+            return repr(str(value)) if '"' in value else json.dumps(value, ensure_ascii=False)
+        case list():
+            return f"[{', '.join(literal(item, expression) for item in value)}]"
+        case tuple():
+            return f"({', '.join(literal(item, expression) for item in value)}{',' * (len(value) == 1)})"
+        case dict():
+            pairs = (f"{literal(key, expression)}: {literal(item, expression)}" for key, item in value.items())
+            return f"{{{', '.join(pairs)}}}"
+        case None | int() | float():
+            return repr(value)
+    raise ValueError(f"`{expression}` gives {value!r}. Ask for numbers, strings, lists, tuples or dicts.")
 
 
 @functools.lru_cache(maxsize=1024)

@@ -55,7 +55,7 @@ def test_a_sound_family_passes(load, source):
         (PAGE, 'code("True")', "code(f'{limit} and order[\"fee\"] {operator} {limit}')", "earns full marks"),
         (PAGE, "raise NotImplementedError()", "return 0\\nextra = 1", "must define the same names"),
         (PAGE, "rng.randrange(3, 9)", "__import__('time').monotonic_ns() % 99991", "the same seed gives another"),
-        (PAGE, "return result\n", "return {1, 2}\n", "Ask for numbers, strings"),
+        (PAGE, "return result\n", "return {{1, 2}}\n", "Ask for numbers, strings"),
         (PREDICTION, "*steps]", "*steps, 'total = 7']", "one fixed answer earns 100%"),
         (PREDICTION, "*steps]", "*steps, f'total = {rng.randrange(99)}']", "the code's last value earns 100%"),
         (PREDICTION, "lost_track", "no_such", "has no mistake named 'no_such'"),
