@@ -36,16 +36,18 @@ def following_aliases(rng):
     one, other = rng.sample(["mug", "lamp"], 2)
     mover, stayer = rng.sample(["current", "queue[0]"], 2)
     first, second, charged = rng.sample([1, 2, 5, 10, 20, 40], 3)
-    start, payer = rng.randrange(1, 6) * 100, rng.choice([mover, stayer, stayer])
+    start = rng.randrange(1, 6) * 100
     target = rng.choice([stayer, stayer, f"json.loads(json.dumps({stayer}))", f'{{"fee": {stayer}["fee"]}}'])
     edit, rebind = 'order["fee"] += fee', 'order = {"fee": order["fee"] + fee}'
-    body = rng.choice([edit, rebind])
+    # At most one of the two later changes misses both orders.
+    body, payer = (rng.choice([edit, rebind]), rng.choice([mover, stayer])) if target == stayer else (edit, stayer)
 
     points_at = {mover: one, stayer: other}
     setup = f"current = {points_at['current']}\nqueue = [{points_at['queue[0]']}]"
     opening, move = f'{mover}["fee"] += {first}', f"{mover} = {target}"
     adding, call, move_back = f'{mover}["fee"] += {second}', f"charge({payer}, {charged})", f"{stayer} = {one}"
-    later = rng.sample([adding, call, move_back], 3)
+    later = rng.sample([adding, call], 2)
+    later.insert(rng.randrange(2), move_back)
 
     def code(body=body, setup=setup, move=move):
         orders = [f'{name} = {{"fee": {start}}}' for name in ("mug", "lamp")]
@@ -105,7 +107,7 @@ LOOP_LEFT_EARLY = Mistake(
 GROUPINGS = {"coupon": ("spring", "vip"), "courier": ("post", "bike"), "reason": ("late", "size")}
 # What a group gets: in Korean, in English, the lines that work it out, and what a learner overwrites it with.
 TALLIES = [
-    ("주문의 개수", "how many orders it has", ["result[group] = result.get(group, 0) + 1"], "1"),
+    ("주문의 개수", "the number of its orders", ["result[group] = result.get(group, 0) + 1"], "1"),
     ('`"amount"`의 합계', 'the total of its `"amount"`s', ['result[group] = result.get(group, 0) + order["amount"]'], 'order["amount"]'),
     ('`"amount"`를 순서대로 담은 리스트', 'a list of its `"amount"`s, in order', ['result[group] = result.get(group, []) + [order["amount"]]'], '[order["amount"]]'),
     ('첫 주문의 `"amount"`', 'the `"amount"` of its first order', ["if group not in result:", '    result[group] = order["amount"]'], 'order["amount"]'),
@@ -167,7 +169,7 @@ def tallying_orders(rng):
         ],
         explanation=(
             f"빈 딕셔너리에서 시작해 주문을 하나씩 봅니다. {why[0]} 묶음마다 필요한 것은 {tally_ko}이므로, 대입하기 전에 그 묶음이 결과에 이미 있는지 살펴야 합니다.",
-            f"Start with an empty dict, and take the orders one by one. {why[1]} A group needs {tally_en}, so before assigning, look at what the result already has for it.",
+            f"Start with an empty dict, and take the orders one by one. {why[1]} Under each group's key goes {tally_en}, so before assigning, look at what the result already has for it.",
         ),
     )
 
@@ -244,7 +246,7 @@ def amending_saved_orders(rng):
         starter=starter,
         mistake=mistake,
         answer=answer,
-        examples=[f"{shown}\n{call(7, ' b ')}", f"{shown}\n{call(8, 'b')}", 'json.loads(amend_saved("{}", 9, "b"))', '"환불" in amend_saved(\'{"7": {}}\', 7, "환불")'],
+        examples=[f'{shown}\n{call(7, " b ")}["7"]', f'{shown}\n{call(8, "b")}["8"]', 'json.loads(amend_saved("{}", 9, "b"))', '"환불" in amend_saved(\'{"7": {}}\', 7, "환불")'],
         hidden=[
             *(f"{hidden}\n{call(number, note)}" for number, note in [(0, "\n It's  late \n"), (0, " "), (1001, "a"), (1002, "b"), (5, " c")]),
             f'{hidden}\n"배송" in amend_saved(text, 0, "배송")',

@@ -163,7 +163,7 @@ def crate_with_a_rule(rng):
         answer=answer,
         examples=[
             "crate = ParcelCrate()\n[crate.limit, crate.weights, crate.total]",
-            "crate = ParcelCrate(limit=9)\n[crate.put(2), crate.put(4), crate.weights, crate.total]",
+            "crate = ParcelCrate(limit=9)\n[crate.put(2), crate.put(4), crate.weights]",
             "crate = ParcelCrate(1)\ncrate.put(1)\ncrate.put(2)",
         ],
         hidden=[

@@ -113,7 +113,7 @@ OWN_LIST_HANDED_OUT = Mistake(
 )
 BASKET_CHANGES = [
     ("1 늘리고", "adds 1 to", 'line["count"] += 1'),
-    ("0으로 만들고", "puts 0 in", 'line["count"] = 0'),
+    ("1 줄이고", "takes 1 from", 'line["count"] -= 1'),
     ("두 배로 만들고", "doubles", 'line["count"] *= 2'),
 ]
 BASKET_LOGS = [("그 줄의 `\"item\"`을", "its `\"item\"`", 'line["item"]'), ("그 줄의 새 `\"count\"`를", "its new `\"count\"`", 'line["count"]')]
@@ -129,7 +129,7 @@ COPYING_REPORT = """def report(self, rows=None):
 # In Korean, in English, the method, and its bugs, which are laid out like BASKET_BUGS.
 BASKET_REPORTS = [
     (
-        "`log`의 항목을 받은 리스트 `rows` 끝에 덧붙이고, 바로 그 리스트를 반환합니다. `rows`를 생략하면 매번 새 빈 리스트에서 시작합니다.",
+        "넘겨받은 리스트 `rows` 끝에 `log`의 항목을 덧붙이고, 바로 그 리스트를 반환합니다. `rows`를 생략하면 매번 새 빈 리스트에서 시작합니다.",
         "adds the items of `log` to the end of the list `rows`, and returns that very list. With `rows` left out, each call starts from a new empty list.",
         ADDING_REPORT,
         [(DEFAULT_MADE_ONCE, "rows=None", "rows=[]", "`rows=[]`의 리스트는 `def`를 실행할 때 한 번만 만들어져서, 호출할 때마다 거기에 항목이 쌓였습니다. 기본값을 `None`으로 두어야 메서드 안에서 새 리스트를 만듭니다.", "The list in `rows=[]` is made once, by `def`, so items piled up in it from call to call. With a default of `None`, the method makes a new one each time.")],
@@ -172,7 +172,7 @@ def leaking_basket(rng):
     """
     bugs = [*BASKET_BUGS, *report_bugs]
     mistake, good, bad, *why = bugs.pop(rng.randrange(len(bugs)))
-    one_line = f'lines = [{{"item": "{rng.choice(["mug", "pen", "cap"])}", "count": {rng.randrange(2, 9)}}}]\na, b = RepeatBasket(lines), RepeatBasket(lines)'
+    one_line = f'lines = [{{"item": "{rng.choice(["mug", "pen", "cap"])}", "count": {rng.randrange(2, 5)}}}]\na, b = RepeatBasket(lines), RepeatBasket(lines)'
     two_lines = 'lines = [{"item": "fan", "count": 3}, {"item": "bag", "count": 5}]\na = RepeatBasket(lines)\na.change(1)\na.change(0)\na.change(1)'
     return mending(
         task=(
@@ -245,9 +245,12 @@ def copying_just_enough(rng):
         lists = {key: [{ORDER_LISTS[key]: name} for name in names] for key in keys}
         return f'old = {json.dumps(lists)}\nnew = repeat_order(old, {{"{ORDER_LISTS[grown]}": "z"}})\n{result}'
 
-    def sharing(key, position=0):
+    def same_list(key):
+        return f'new["{key}"] is old["{key}"]'
+
+    def same_dict(key, position):
         shifted = position + (key == grown and place_en == "front")
-        return f'[new["{key}"] is old["{key}"], new["{key}"][{shifted}] is old["{key}"][{position}]]'
+        return f'new["{key}"][{shifted}] is old["{key}"][{position}]'
 
     def rules(language):
         return "\n".join(f'- `"{key}"`{("의 값은", "")[language]} {depths[key][language]}.' for key in keys)
@@ -262,10 +265,10 @@ def copying_just_enough(rng):
         ),
         starter="import copy\n\n\ndef repeat_order(order, extra):\n    raise NotImplementedError()",
         answer=code(),
-        examples=[after("a", f'[new["{grown}"], len(old["{grown}"])]'), after("a", f'[new["{kept}"] is old["{kept}"], new is old]')],
+        examples=[after("a", f'[new["{grown}"], len(old["{grown}"])]'), after("a", f"same_list = {same_list(kept)}\nsame_dict = {same_dict(grown, 0)}\n[same_list, same_dict]")],
         hidden=[
             [after("abb", "[new, old]"), after("", "[new, old]")],
-            [after("ab", sharing(key, position)) for key in keys for position in (0, 1)] + [after("", f'new["{kept}"] is old["{kept}"]')],
+            [*(after("ab", f"[{same_list(key)}, {same_dict(key, 0)}, {same_dict(key, 1)}]") for key in keys), after("", same_list(kept))],
         ],
         wrong=[
             (ORDER_ITSELF_CHANGED, code(start="order")),

@@ -88,7 +88,7 @@ STATES = [
     ("hits", "[]", ['["fee", "tax"]', '["", "a"]'], '"search"', '"nothing"', "hits[0]", "리스트의 첫 항목", "the list's first item"),
     ("approved", "False", ["True", "True"], '"ask"', '"refuse"', '"pay"', '`"pay"`', '`"pay"`'),
     ("steps", "0", ["3", "1"], '"no_limit"', '"stop"', "steps - 1", "그 수에서 1을 뺀 값", "that number less 1"),
-    ("reply", '""', ['"yes"', '"0"'], '"waiting"', '"silent"', "len(reply)", "문자열의 길이", "the string's length"),
+    ("reply", '""', ['"okay"', '"0"'], '"waiting"', '"silent"', "len(reply)", "문자열의 길이", "the string's length"),
 ]
 
 
@@ -192,7 +192,8 @@ def following_stop_reasons(rng):
     catch_all = '\n                    case _:\n                        outcome = "ask_staff"'
     answer = f"""
         def follow_reasons(reasons, budget=None):
-            budget = {usual} if budget is None else budget
+            if budget is None:
+                budget = {usual}
             steps, outcome = 0, "working"
             while outcome == "working" and steps < budget:
                 reason = reasons[steps]
@@ -208,8 +209,8 @@ def following_stop_reasons(rng):
     """
     # The mistake, the right code, what stands in its place, and why that fails, in Korean and in English.
     bugs = [
-        ("falsy_replaced", f"{usual} if budget is None else budget", f"budget or {usual}",
-         "0은 거짓 같은 값이어서 `or`가 예산 0까지 기본값으로 바꿨습니다. 예산을 받지 못했는지는 `is None`으로 묻습니다.", "0 is falsy, so `or` replaced a budget of 0 with the default. Only `is None` asks whether no budget was given."),
+        ("falsy_replaced", "if budget is None", "if not budget",
+         "0은 거짓 같은 값이어서 `not budget`이 참이 되어 예산 0까지 기본값으로 바꿨습니다. 예산을 받지 못했는지는 `is None`으로 묻습니다.", "0 is falsy, so `not budget` held, and a budget of 0 was replaced by the default. Only `is None` asks whether no budget was given."),
         (ONE_STEP_TOO_MANY, "and steps < budget", "and steps <= budget",
          "`steps`는 이미 쓴 횟수이므로 예산과 같아지면 멈춰야 합니다. `<=`는 한 스텝을 더 허락하므로 `<`가 맞습니다.", "`steps` counts those already used, so the loop must stop when it equals the budget. `<=` allowed one more, and `<` does not."),
         (WRONG_STEP_SINGLED_OUT, f"if {when}:", f"if {off_by_one}:",

@@ -98,8 +98,8 @@ WORD_TESTS = [
 # In Korean, in English, the result, and the result with repeats handled the other way.
 WORD_RESULTS = [
     ("단어를 나온 순서대로, 중복도 그대로 담은 리스트를", "a list of the words that {}, in order, with repeats", "found", "list(dict.fromkeys(found))"),
-    ("단어가 모두 몇 번 나오는지를(같은 단어도 나올 때마다 셉니다)", "the number of words that {}, counting repeats", "len(found)", "len(set(found))"),
-    ("단어가 몇 종류인지를(같은 단어는 한 번만 셉니다)", "the number of different words that {}", "len(set(found))", "len(found)"),
+    ("단어의 개수(같은 단어도 나올 때마다 셉니다)를", "the number of words that {}, counting repeats", "len(found)", "len(set(found))"),
+    ("단어의 가짓수(같은 단어는 한 번만 셉니다)를", "the number of different words that {}", "len(set(found))", "len(found)"),
 ]
 
 
