@@ -14,7 +14,7 @@ from agentlib.languages import Phrase, say
 from autograde import CourseError
 from autograde.files import MEGABYTE, write_whole
 from autograde.notebook.cells import is_answer, is_test
-from autograde.notebook.lesson import companions
+from autograde.notebook.lesson import QUESTIONS, companions
 from autograde.notebook.reading import Unreadable, read_saved
 from autograde.running.engine import Engine, Launcher, Session
 from autograde.running.limits import Limits
@@ -23,7 +23,7 @@ from autograde.running.watch import Stopped
 
 MOST_STOPS = 12
 LEAST_FREE_BYTES = 10 * MEGABYTE
-NOT_PUBLIC = shutil.ignore_patterns("*.ipynb", "__pycache__", ".*", "output")
+NOT_PUBLIC = shutil.ignore_patterns("*.ipynb", QUESTIONS, "__pycache__", ".*", "output")
 EXAM_CHECKS = Path(__file__).parents[1] / "questions" / "checks.py"
 PROTECTIONS = {
     "reading": Phrase("다른 파일 읽기 차단", "no reading of other files"),

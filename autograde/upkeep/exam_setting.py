@@ -181,6 +181,9 @@ def _draw(exam: Exam, classroom: Classroom, request: ExamRequest, notes: list[st
     chosen = choose(candidates, exam.minutes, random.Random(exam.seed))
     drawn = [_drawn(exam, number, each, request.course) for number, each in enumerate(chosen, 1)]
     exam.slots = [slot for slot, _ in drawn]
+    covered = {slot.lesson[:2] for slot in exam.slots}
+    if bare := ", ".join(number for number in exam.lessons if number not in covered):
+        notes.append(say(f"문제가 하나도 나오지 않은 레슨: {bare}", f"Lessons with no question: {bare}"))
     if unused := ", ".join(each.family.name for each in candidates if each not in chosen):
         notes.append(say(f"쓰지 않은 유형: {unused}", f"Families not used: {unused}"))
     if names := ", ".join(left_out):
