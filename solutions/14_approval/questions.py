@@ -62,7 +62,7 @@ DENIED_BUT_BOOKED = Mistake(
 @family(ko="게이트를 통과하는 호출", en="What gets through a gate", minutes=4)
 def what_gets_through(rng):
     test, trap = rng.choice([
-        ("bool(answer)", '"no"'), ("answer is True", '"y"'), ('answer != "no"', '""'), ("answer is not False", "None"),
+        ("bool(answer)", '"no"'), ("answer is True", '"y"'), ('answer not in ("no", False)', '""'), ("answer is not False", "None"),
     ])
     default, start, fate_ko, fate_en = rng.choice([
         ("", '== "allow"', "거부됩니다", "denied"),
@@ -123,7 +123,7 @@ QUORUMS = {
     "ayes >= 2": ("두 명 이상이 승인하면", "at least two people say yes"),
     "ayes > 0 and ayes == len(said)": ("한 명 이상이 승인하고 아무도 거부하지 않으면", "at least one person says yes and nobody says no"),
     "ayes > len(said) - ayes": ("승인한 사람이 거부한 사람보다 많으면", "more people say yes than no"),
-    'said.get("boss", False) and ayes >= 2': ('`"boss"`와 다른 한 명 이상이 승인하면', '`"boss"` and at least one other person say yes'),
+    'said.get("boss", False) and ayes >= 2': ('`"boss"`를 포함해 두 명 이상이 승인하면', '`"boss"` and at least one other person say yes'),
     'said.get("boss", ayes >= 2)': ('`"boss"`가 승인하거나, `"boss"`의 대답 없이 두 명 이상이 승인하면', '`"boss"` says yes, or `"boss"` gives no answer and at least two people say yes'),
 }
 
@@ -183,7 +183,10 @@ def whose_yes_counts(rng):
         """,
         starter="def staff_agree(votes, requester):\n    raise NotImplementedError()",
         answer=code(),
-        examples=[call("boss: Y", "hana:yes"), call("jun:y", "hana:maybe"), call("hana:y", "boss:n", "boss:y")],
+        examples=[
+            call("boss: Y", "hana:yes"), call("boss:maybe", "hana:y"), call("jun:y"), call("jun:y", "hana:y"),
+            call("hana:y", "boss:n", "boss:y"),
+        ],
         hidden=[
             [
                 call(), call("hana:y"), call("boss:y"), call("boss:YES ", "theo: y"), call("hana:y", "theo:y"),
