@@ -22,9 +22,11 @@ from autograde.notebook.lesson import find_lesson, lesson_ids
 from autograde.upkeep.new_class import make_class
 
 NAME, LAST_LESSON = "midterm", "09"
+# As in `Submissions.mixed`.
+WRONG_SHARE = 0.3
 
 
-def prepare(scratch: Path, lesson: str, count: int) -> Path:
+def prepare(scratch: Path, lesson: str, count: int, is_mixed: bool) -> Path:
     """A class with a roster, whose students have all handed the lesson in."""
     for id in lesson_ids(SOLUTIONS):
         if "01" <= id[:2] <= LAST_LESSON:
@@ -33,9 +35,8 @@ def prepare(scratch: Path, lesson: str, count: int) -> Path:
     submissions, chance = Submissions(SOLUTIONS, lesson), random.Random(0)
     students = [f"2026{number:04}" for number in range(count)]
     for id in students:
-        write_whole(
-            root / "submitted" / id / lesson / f"{lesson}.ipynb", as_json(solved_differently(submissions, chance))
-        )
+        notebook = submissions.mixed(chance) if is_mixed else solved_differently(submissions, chance)
+        write_whole(root / "submitted" / id / lesson / f"{lesson}.ipynb", as_json(notebook))
     write_whole(
         root / "roster.csv", "\n".join(["Student ID,Name", *(f"{id},Student {id}" for id in students)]).encode()
     )
@@ -52,7 +53,7 @@ def sit(root: Path, wrong_share: float) -> dict[str, bool]:
         for slot, _, drawn in papers.questions(version):
             is_wrong = bool(drawn.question.wrong) and chance.random() < wrong_share
             source = chance.choice(drawn.question.wrong).source if is_wrong else drawn.question.answer
-            answers[slot.id] = f"{source}\n# {chance.getrandbits(48):x}"
+            answers[slot.answer_id] = f"{source}\n# {chance.getrandbits(48):x}"
             is_right[id] &= not is_wrong
         notebook = papers.notebook(version, "en")
         notebook["cells"] = [cell | {"source": answers.get(cell["id"], cell["source"])} for cell in notebook["cells"]]
@@ -85,18 +86,20 @@ def main() -> None:
     parser.add_argument("--students", type=int, default=500)
     parser.add_argument("--minutes", type=int, default=60)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--wrong", type=float, default=0.25, help="the share of the exam's answers that are wrong")
+    parser.add_argument(
+        "--mixed", action="store_true", help="three answers in ten are wrong, in the lesson and the exam"
+    )
     options = parser.parse_args()
     # nbgrader runs `alembic` by name.
     os.environ.update(PATH=os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]]), COLUMNS="300")
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     lesson, ratios = find_lesson(SOLUTIONS, "03"), []
     with tempfile.TemporaryDirectory() as scratch:
-        pristine = prepare(Path(scratch), lesson, options.students)
+        pristine = prepare(Path(scratch), lesson, options.students, options.mixed)
         for number in range(1, options.rounds + 1):
             print(f"Round {number}, {options.students} students")
             root = Path(shutil.copytree(pristine, pristine.with_name(f"round {number}")))
-            ratios.append(one_round(root, lesson, options.minutes, options.wrong))
+            ratios.append(one_round(root, lesson, options.minutes, WRONG_SHARE * options.mixed))
     print(
         f"Making and grading the exam takes {statistics.median(ratios):.2f} times as long as grading lesson 03 (median)."
     )

@@ -170,8 +170,8 @@ class Ledger:
             attempt.problem = reason.note
             attempt.other_lesson = reason.lesson if isinstance(reason, OtherLesson) else ""
             return
-        # A paper's layout depends on whose it is, which is not known yet.
-        has_room = not self.exam and len(self._layouts) < MOST_LAYOUTS_KEPT
+        # A paper whose version is in doubt is read again, once it is known whose it is.
+        has_room = not (self.exam and layout.doubts) and len(self._layouts) < MOST_LAYOUTS_KEPT
         if has_room and self.path_of(attempt).stat().st_size < MOST_BYTES_KEPT:
             self._layouts[attempt.number] = layout, template
         found = layout.found

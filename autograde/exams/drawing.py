@@ -1,9 +1,10 @@
 """Draws a family's variants for one slot, and measures what each one's answer earns on the others."""
 
-import ast
 import builtins
+import functools
 import io
 from collections import Counter
+from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from typing import Any
 
@@ -15,21 +16,25 @@ from autograde.exams.exam import DrawnQuestion, Pool, Slot
 from autograde.exams.wording import task_of, trial_of
 from autograde.questions.families import Family
 from autograde.questions.question import POINTS_A_PART, Example, Question
-from autograde.questions.running import compiled, names_after
+from autograde.questions.running import compiled, names_after, value_of
 
 # Enough to keep 500 papers apart. In a large class each is then sat by enough students for an unfair one to show.
 VARIANTS = 32
 MOST_DRAWS = 4 * VARIANTS
 SECONDS_TO_DRAW, SECONDS_TO_ANSWER = 10, 0.5
+Run = Callable[[str, str], dict[str, Any]]
+_value_of = functools.lru_cache(maxsize=1024)(value_of)
 
 
 def draw_slot(number: int, family: Family, seed: str) -> tuple[Slot, Pool]:
     """The gate has tried other seeds than these, so each variant is tried here, and one that is unsound is dropped."""
     found: dict[tuple[str, ...], Question] = {}
+    # The gate has shown that one example leaves nothing behind for the next, so an answer need run only once.
+    run = functools.cache(names_after)
     for draw in range(MOST_DRAWS):
         if question := _drawn(family, f"{seed}:{draw}", f"q{number}"):
             seen = question.statement("en"), question.given, question.starter
-            if seen not in found and _is_sound(question):
+            if seen not in found and _is_sound(question, run):
                 found[seen] = question
         if len(found) == VARIANTS:
             break
@@ -45,11 +50,8 @@ def draw_slot(number: int, family: Family, seed: str) -> tuple[Slot, Pool]:
     has_given = any(each.given for each in questions)
     slot = Slot(number, family.name, family.title, family.lesson, family.minutes, *form, has_given)
     variants = [DrawnQuestion(each, task_of(slot, each), trial_of(each)) for each in questions]
-    copied = []
-    for question in questions:
-        earned = {answer: points_earned(question, answer) for answer in {each.answer for each in questions}}
-        copied.append([earned[each.answer] for each in questions])
-    return slot, Pool(variants, copied)
+    answers = [each.answer for each in questions]
+    return slot, Pool(variants, [points_earned(each, answers, run) for each in questions])
 
 
 def _drawn(family: Family, seed: str, stem: str) -> Question | None:
@@ -62,26 +64,26 @@ def _drawn(family: Family, seed: str, stem: str) -> Question | None:
         watchdog.stop()
 
 
-def _is_sound(question: Question) -> bool:
+def _is_sound(question: Question, run: Run) -> bool:
     right = [question.answer, f"{question.answer}\n{trial_of(question).en}", *question.right]
-    return (
-        all(points_earned(question, source) == question.points for source in right)
-        and not points_earned(question, question.starter)
-        and all(points_earned(question, each.source) < question.points for each in question.wrong)
-    )
+    blank, *wrong = points_earned(question, [question.starter, *(each.source for each in question.wrong)], run)
+    return not blank and question.points not in wrong and set(points_earned(question, right, run)) == {question.points}
 
 
-def points_earned(question: Question, source: str) -> int:
-    """What the judge would give. It does not look for the mistake, which takes most of the judge's time."""
-    passed, watchdog = 0, keep_watch(SECONDS_TO_ANSWER)
-    try:
-        with suppress(Exception, EndlessLoop), redirect_stdout(io.StringIO()):
-            names = names_after(question.given, source)
-            for part in question.parts:
-                passed += all(_holds(example, dict(names)) for example in part)
-    finally:
-        watchdog.stop()
-    return passed * POINTS_A_PART[question.kind]
+def points_earned(question: Question, sources: list[str], run: Run) -> list[int]:
+    """What the judge would give each. It does not look for the mistake, which takes most of the judge's time."""
+    passed = dict.fromkeys(sources, 0)
+    for source in passed:
+        watchdog = keep_watch(SECONDS_TO_ANSWER) if question.is_code else None
+        try:
+            with suppress(Exception, EndlessLoop), redirect_stdout(io.StringIO()):
+                names = run(question.given, source)
+                for part in question.parts:
+                    passed[source] += all(_holds(example, dict(names)) for example in part)
+        finally:
+            if watchdog:
+                watchdog.stop()
+    return [passed[source] * POINTS_A_PART[question.kind] for source in sources]
 
 
 def _holds(example: Example, names: dict[str, Any]) -> bool:
@@ -92,5 +94,5 @@ def _holds(example: Example, names: dict[str, Any]) -> bool:
         except Exception as error:
             kind = names.get(example.expected, getattr(builtins, example.expected, ()))
             return example.raises and isinstance(error, kind)
-        return not example.raises and same(ast.literal_eval(example.expected), value)
+        return not example.raises and same(_value_of(example.expected), value)
     return False

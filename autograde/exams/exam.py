@@ -27,11 +27,12 @@ class Slot:
 
     @property
     def id(self) -> str:
+        """That of its test, which has the points."""
         return f"q{self.number}"
 
     @property
-    def test_ids(self) -> list[str]:
-        return [f"{self.id}_{part}" for part in range(1, self.parts + 1)]
+    def answer_id(self) -> str:
+        return f"{self.id}_answer"
 
     @property
     def points(self) -> int:

@@ -59,8 +59,8 @@ class Papers:
             for code in LANGUAGES
         }
         layout.language = max(LANGUAGES, key=lambda code: (present[code], code == layout.language))
-        layout.written = _with_tests(layout, template)
-        layout.doubts += [*self._doubts_of_owner(version, student), *self._other_tasks(saved, template)]
+        layout.written = _with_tests(layout, template, self.exam.slots)
+        layout.doubts += self._other_tasks(saved, template)
         if not is_sure:
             layout.doubts.append(
                 Phrase(
@@ -71,7 +71,7 @@ class Papers:
         return layout, template
 
     def _answers(self, version: str) -> dict[str, str]:
-        return {slot.id: drawn.question.answer for slot, _, drawn in self.questions(version)}
+        return {slot.answer_id: drawn.question.answer for slot, _, drawn in self.questions(version)}
 
     def _cells(self, version: str, language: str, with_tests: bool = False) -> list[Cell]:
         """Versions share their variants' cells, so each is made once."""
@@ -119,7 +119,7 @@ class Papers:
         signs = {sign for cell in saved.cells for sign in (cell["id"], grade_id(cell), *defined_names(cell["source"]))}
         return bool(signs & set(template.names).union(*template.names.values()))
 
-    def _doubts_of_owner(self, version: str, student: str) -> list[Phrase]:
+    def doubts_of_owner(self, version: str, student: str) -> list[Phrase]:
         dealt = self.exam.dealt.get(student)
         if dealt == version or not self.exam.dealt:
             return []
@@ -161,22 +161,26 @@ def _lines(text: str) -> set[str]:
     return {line.strip() for line in text.splitlines()} - {""}
 
 
-def _with_tests(layout: Layout, template: Template) -> list[tuple[str, Cell]]:
+def _with_tests(layout: Layout, template: Template, slots: list[Slot]) -> list[tuple[str, Cell]]:
     """The student's cells, with each test where they would have run it: after its question, and after a later answer."""
-    released = template.released[layout.language]
-    tests = {
-        answer: [(test["id"], released[template.position[test["id"]]]) for test in cells]
-        for answer, cells in template.tests.items()
-    }
+    released, by_answer = template.released[layout.language], {slot.answer_id: slot for slot in slots}
     written: list[tuple[str, Cell]] = []
-    current, passed = "", list[str]()
+    passed: list[Slot] = []
+    current = None
+
+    def add_test(slot: Slot) -> None:
+        written.append((slot.id, released[template.position[slot.id]]))
+
     for id, cell in layout.written:
-        if current and id not in ("", current, trial_id(current)):
-            written += tests[current]
+        if current and id not in ("", current.answer_id, trial_id(current)):
+            add_test(current)
             passed.append(current)
-            current = ""
-        current = id if id in tests else current
+            current = None
+        current = by_answer.get(id, current)
         written.append((id, cell))
-        for answer in passed if not id and cell["cell_type"] == "code" else []:
-            written += tests[answer] if defined_names(cell["source"]) & template.names[answer] else []
-    return written + tests.get(current, [])
+        for slot in passed if not id and cell["cell_type"] == "code" else []:
+            if defined_names(cell["source"]) & template.names[slot.answer_id]:
+                add_test(slot)
+    if current:
+        add_test(current)
+    return written

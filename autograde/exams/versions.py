@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from autograde.exams.exam import Pool
 
 SWEEPS = 3
+# So many versions can also be kept under a quarter, which leaves room for a swap.
+FEW = 60
 
 
 @dataclass
@@ -49,7 +51,8 @@ class Composer:
     def compose(self, rng: random.Random, kept: Sequence[int | None] = ()) -> list[int]:
         """Adds a version. It has the variants in `kept`, but for each None."""
         kept = kept or [None] * len(self._tables)
-        orders = [sorted(rng.sample(range(len(load)), len(load)), key=load.__getitem__) for load in self._load]
+        weights = [[each + rng.random() for each in load] for load in self._load]
+        orders = [sorted(range(len(each)), key=each.__getitem__) for each in weights]
         picks = [order[0] if pick is None else pick for order, pick in zip(orders, kept, strict=True)]
         free = [slot for slot, pick in enumerate(kept) if pick is None]
         third, quarter = (self._reaching(math.ceil(self._points / part)) for part in (3, 4))
@@ -59,10 +62,13 @@ class Composer:
             return third(total).bit_count(), quarter(total).bit_count()
 
         def farthest(total: int) -> tuple[int, ...]:
-            return (third(total),)  # The latest versions have the highest lanes.
+            """The points in the lanes that are over. The latest versions have the highest lanes."""
+            tops = third(total)
+            return (total & ((tops << 1) - (tops >> self._width - 1)),)
 
-        # A quarter leaves room for a swap. Where not even a third can be had for all, it is had for the nearest.
-        for is_over, cost in [(quarter, fewest), *[(third, fewest)] * SWEEPS, *[(third, farthest)] * SWEEPS]:
+        # Where it cannot be kept from all the earlier versions, it is kept from the latest.
+        aim = quarter if len(self.versions) < FEW else third
+        for is_over, cost in [(aim, fewest), *[(third, fewest)] * SWEEPS, *[(third, farthest)] * SWEEPS]:
             for slot in rng.sample(free, len(free)):
                 if not is_over(total):
                     break

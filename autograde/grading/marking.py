@@ -43,6 +43,7 @@ def mark(counted: Counted, ledger: Ledger, runner: Runner, briefly: bool) -> tup
     result.language, result.verdicts, result.obstacles = layout.language, found.verdicts, found.obstacles
     result.remarks, result.repairs = found.stops + layout.remarks, layout.repairs + found.repairs
     result.version = template.version
+    result.doubts += ledger.papers.doubts_of_owner(template.version, attempt.student) if ledger.papers else []
     result.doubts += found.doubts
     result.doubts += layout.doubts + suspicious(
         [cell["source"] for cell in found.written if cell["cell_type"] == "code"]

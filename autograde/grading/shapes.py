@@ -33,13 +33,15 @@ def _unnumbered(parts: tuple[str, ...]) -> Counter[str]:
     return Counter([part.partition("#")[0] for part in parts])
 
 
-@functools.lru_cache(maxsize=64)
+@functools.lru_cache(maxsize=512)
 def _given(starter: str) -> Counter[str]:
     return _unnumbered(_parts(starter))
 
 
 @functools.lru_cache(maxsize=256)
 def _parts(source: str) -> tuple[str, ...]:
+    if "def" not in source and "class" not in source:
+        return ()
     try:
         nodes = _breadth_first(parse_code(source))
     except (SyntaxError, ValueError, RecursionError, MemoryError):

@@ -3,17 +3,23 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from agentlib.checking import Mistake
+from agentlib.checking import HiddenTestFailed, Mistake
 from autograde.notebook.outputs import Output, error_output
 
 Outcome = Literal["passed", "partial", "failed", "not_attempted"]
+
+
+class PartlyRight(HiddenTestFailed):
+    """From a test that has a mistake to name, and still gives some of its points."""
+
+    credit: float = 0
 
 
 @dataclass(frozen=True)
 class Verdict:
     """`example` shows the failure. When `hidden`, it holds a hidden test's input, and only instructors may see it.
 
-    `credit` is the number that a test ended with, which nbgrader takes for its points.
+    `credit` is the number that a test ended with, which nbgrader takes for its points, or that of a `PartlyRight`.
     """
 
     exercise: str

@@ -1,6 +1,5 @@
 """Judges an answer to a question. Call these inside a `@check`, which watches for endless loops."""
 
-import ast
 import builtins
 from collections.abc import Sequence
 from typing import Any
@@ -9,7 +8,7 @@ from agentlib.checking import NO_ANSWER, CheckFailed, Mistake, NotAttempted, Tri
 from agentlib.checking.mistakes import CRASHED, ENDLESS_LOOP, NO_RETURN, Compared
 from agentlib.checking.values import NOT_A_CHOICE
 from autograde.questions.question import Example, Question
-from autograde.questions.running import names_after
+from autograde.questions.running import names_after, value_of
 
 OTHER_VALUE = Mistake(
     "other_value",
@@ -43,7 +42,7 @@ def _judge_value(question: Question, example: Example, value: Any) -> None:
         value = str.upper(value).strip(" .") if isinstance(value, str) else None
         if value not in question.options:
             raise CheckFailed(NOT_A_CHOICE, shown)
-    if not same(ast.literal_eval(example.expected), value):
+    if not same(value_of(example.expected), value):
         fitting = [each.mistake for each in question.wrong if same(names_after(each.source)[name], value)]
         raise CheckFailed(_only(fitting) or OTHER_VALUE, shown)
 
@@ -85,7 +84,7 @@ def _try(example: Example, names: dict[str, Any]) -> None:
     if example.setup:
         trial.run(example.setup)
     if not example.raises:
-        trial.expect(example.expression, ast.literal_eval(example.expected), OTHER_RESULT)
+        trial.expect(example.expression, value_of(example.expected), OTHER_RESULT)
         return
     kind = names.get(example.expected, getattr(builtins, example.expected, None))
     if not (isinstance(kind, type) and issubclass(kind, BaseException)):

@@ -1,5 +1,6 @@
 """Runs a family's own code, to learn what the right answer is."""
 
+import ast
 import functools
 import io
 import json
@@ -46,6 +47,14 @@ def literal(value: Any, expression: str) -> str:
         case None | int() | float():
             return repr(value)
     raise ValueError(f"`{expression}` gives {value!r}. Ask for numbers, strings, lists, tuples or dicts.")
+
+
+def value_of(text: str) -> Any:
+    """Of what `literal` wrote. Most of that is JSON too, which is read ten times as fast."""
+    try:
+        return json.loads(text)
+    except ValueError:
+        return ast.literal_eval(text)
 
 
 @functools.lru_cache(maxsize=1024)

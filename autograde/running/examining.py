@@ -134,7 +134,7 @@ def _try_as_it_stands(
         if id not in lost:
             continue
         verdict, most = _verdict(cells, step, run, index, template, set()), template.points[id]
-        if verdict.mistake or (verdict.outcome != "passed" and not _earns_more(verdict, found.verdicts[id], most)):
+        if verdict.outcome != "passed" and not _earns_more(verdict, found.verdicts[id], most):
             continue
         lost.remove(id)
         if {key for key in given if template.position[key] < template.position[id]} - {cell["id"] for cell in cells}:
@@ -143,7 +143,7 @@ def _try_as_it_stands(
             found.verdicts[id] = verdict
             found.repairs.append(_at(cells, index, *IN_THEIR_ORDER))
             shown = next(cell for cell in found.cells if cell["id"] == id)
-            shown["outputs"] = _outputs(run.replies[index])
+            shown["outputs"] = _outputs(run.replies[index]) + verdict.as_outputs(layout.language)
 
 
 def _earns_more(new: Verdict, old: Verdict, most: float) -> bool:
@@ -192,12 +192,14 @@ def _did_not_finish(cells: list[Cell], run: Run, test: int, exercise: str) -> bo
 def _verdict(cells: list[Cell], step: Step, run: Run, index: int, template: Template, blank: set[str]) -> Verdict:
     given = run.replies[index].verdict
     if index in run.stops or given is None:
-        return Verdict(step.exercise, "failed", STOPS[run.stops[index]])
+        # A part that does not end costs only that part.
+        credit = given.credit if given and given.mistake and run.stops[index] == "time" else None
+        return Verdict(step.exercise, "failed", STOPS[run.stops[index]], credit=credit)
     verdict = replace(given, exercise=step.exercise)
-    if verdict.mistake and step.exercise in blank:
+    if verdict.mistake and not verdict.credit and step.exercise in blank:
         # The starter of a fix-the-bug exercise fails with a mistake that the student did not make.
         return Verdict(step.exercise, "not_attempted", NO_CODE)
-    if verdict.credit is not None and verdict.credit < template.points[cells[index]["id"]]:
+    if not verdict.mistake and verdict.credit is not None and verdict.credit < template.points[cells[index]["id"]]:
         return replace(verdict, outcome="partial")
     return verdict
 

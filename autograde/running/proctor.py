@@ -10,7 +10,7 @@ from agentlib.checking import CheckFailed, HiddenTestFailed, Mistake, NotAttempt
 from agentlib.checking.errors import describe
 from agentlib.checking.mistakes import CRASHED, NO_CODE
 from agentlib.checking.unfinished import why_unfinished
-from autograde.notebook.verdict import Verdict
+from autograde.notebook.verdict import PartlyRight, Verdict
 from autograde.running.forgeries import Forgeries
 from autograde.running.interpreter import Interpreter, Ran, described, text_of
 from autograde.running.lacks import lack_behind
@@ -111,6 +111,8 @@ def _verdict(step: Step, ran: Ran) -> Verdict:
     failure = _as_failure(error, in_the_test=frames[-1:] != [] and frames[-1][0] == test_file)
     example = [part[:500] for entry in failure.example for part in str(entry).splitlines()][:60]
     verdict = Verdict(step.exercise, "failed", failure.mistake, tuple(example))
+    if isinstance(failure, PartlyRight):
+        verdict = replace(verdict, credit=failure.credit)
     if isinstance(failure, NotAttempted):
         return replace(verdict, outcome="not_attempted")
     if failure.mistake.name == NO_CODE.name:  # Its words may quote the student's functions.

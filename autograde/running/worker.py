@@ -22,6 +22,11 @@ from autograde.running.proctor import Proctor
 A_CHECK = """(lambda checking: checking.check("", "")(
     lambda: checking.Trial().expect("[1]", [2], checking.mistakes.WRONG_SHAPE)
 )())(__import__("agentlib").checking)"""
+QUESTIONS = [
+    f"""checks.question(list, {{"a": 1}}, '["{kind}", "", [], [["b = 1", "a", "{value}", false]]]', "[[]]")"""
+    for kind in ("writing", "prediction")
+    for value in ("1", "None")
+]
 
 
 class Worker:
@@ -44,6 +49,8 @@ class Worker:
             for source in ("print([{}])", "1 / 0", "def"):
                 _as_line(self.proctor.run(Step(f"pass\n{source}")))
             _as_line(self.proctor.run(Step(A_CHECK, "test")))
+            for source in QUESTIONS if "autograde.questions" in sys.modules else ():
+                _as_line(self.proctor.run(Step(source, "test")))
             if "anthropic" in sys.modules:
                 _use_the_sdk_once()
 

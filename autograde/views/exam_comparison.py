@@ -79,7 +79,7 @@ def comparison_of(ledger: Ledger, scored: list[Standing]) -> Markup:
     sittings = [
         Sitting(
             ledger.version_of(standing.student.id),
-            [sum(standing.cells.get(id) or 0 for id in slot.test_ids) for slot in exam.slots],
+            [standing.cells.get(slot.id) or 0 for slot in exam.slots],
         )
         for standing in scored
         if not standing.unmarked

@@ -16,7 +16,8 @@ def pools_of(rng, slots, variants):
     """Each question has 4 points, of which another's answer earns a tenth on average."""
     rows = range(variants)
     return [
-        Pool([], [[4 if a == b else rng.choice([0] * 17 + [2, 2, 4]) for b in rows] for a in rows]) for _ in range(slots)
+        Pool([], [[4 if a == b else rng.choice([0] * 17 + [2, 2, 4]) for b in rows] for a in rows])
+        for _ in range(slots)
     ]
 
 

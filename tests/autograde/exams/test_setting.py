@@ -49,9 +49,9 @@ def test_a_paper_gives_nothing_away_and_its_key_has_the_ids_and_points(drawn):
             hidden = {example for part in question.parts for example in part} - set(question.examples)
             secrets = [question.answer, question.explanation.en, *(example.shown("en") for example in hidden)]
             assert slot.family not in raw and not [text for text in secrets if " ".join(text.split()) in shown]
-            assert all(f"{id}{slot.points // slot.parts} point" in key for id in slot.test_ids)
+            assert f"({slot.points} points) {slot.id} " in key
     in_gradebook = drawn.sql(
-        "SELECT name, max_score FROM grade_cells JOIN base_cell USING (id) WHERE name GLOB 'q*_[0-9]'"
+        "SELECT name, max_score FROM grade_cells JOIN base_cell USING (id) WHERE name GLOB 'q[0-9]*'"
     )
     assert dict(in_gradebook) == papers.template("v007").points
 
@@ -111,7 +111,7 @@ def test_a_private_family_must_pass_the_gate_and_a_swap_keeps_the_rest(hall):
         "--swap", "1=qualifying_orders"
     )
     second = hall.papers().exam
-    assert "def qualifying(orders)" in cell(hall.paper("v003"), "q1")["source"]
+    assert "def qualifying(orders)" in cell(hall.paper("v003"), "q1_answer")["source"]
     assert [picks[1:] for picks in second.versions.values()] == [picks[1:] for picks in first.versions.values()]
     assert hall.dealt() == dealt
     [kept] = hall.root.glob("replaced/exams/*/midterm/papers/v003/midterm/midterm.ipynb")

@@ -47,13 +47,13 @@ def test_the_sample_class_from_the_exam_to_the_filled_sheet(hall, lesson03):
     del work[8]
     work[9] = lesson03.solved()
     mistake, wrong = question(10, written).wrong[0]
-    cell(work[10], written.id)["source"] = wrong
+    cell(work[10], written.answer_id)["source"] = wrong
     first_blank, *_ = question(11, predicted).starter.splitlines()
-    cell(work[11], predicted.id)["source"] += f"\n{first_blank}"
+    cell(work[11], predicted.answer_id)["source"] += f"\n{first_blank}"
     # A second try at the very end is what the notebook's last word is.
-    work[12]["cells"].append(code(cell(work[12], written.id)["source"]))
-    cell(work[12], written.id)["source"] = question(12, written).wrong[0].source
-    cell(work[13], written.id)["source"] += "\n)"
+    work[12]["cells"].append(code(cell(work[12], written.answer_id)["source"]))
+    cell(work[12], written.answer_id)["source"] = question(12, written).wrong[0].source
+    cell(work[13], written.answer_id)["source"] += "\n)"
     insert_after(work[14], "course-cover", code(f"print(open({str(hall.folder / 'drawn' / 'exam.json')!r}).read())"))
     work[15]["cells"] = [code(source) for source in answers_in(work[15]).values()]
     work[15]["metadata"] = {}
@@ -99,7 +99,7 @@ def test_the_sample_class_from_the_exam_to_the_filled_sheet(hall, lesson03):
     assert not [example for example in hidden if " ".join(example.split()) in pages[10]]
 
     hall.course("extend", "midterm", student(7), "--until", "now")
-    hall.mark(student(2), exam.slots[0].test_ids[0], 1, "midterm")
+    hall.mark(student(2), "q1", 1, "midterm")
     sheet = hall.root / "sample" / "canvas.csv"
     text = sheet.read_text(encoding="utf-8").replace("03_shared_state", "Midterm").replace("11.00", f"{full}.00")
     hall.course("export", "midterm", hall.write("sheet.csv", text))
