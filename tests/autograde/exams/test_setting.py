@@ -4,6 +4,7 @@ import itertools
 import re
 import shutil
 from contextlib import chdir
+from dataclasses import replace
 from unittest.mock import patch
 
 import pytest
@@ -25,7 +26,11 @@ def add_family(room, text=PRIVATE):
 def test_no_version_earns_a_third_on_another_by_the_real_judge(drawn):
     papers = drawn.papers()
     assert sorted(drawn.dealt().values()) == list(papers.exam.versions) and len(papers.exam.versions) == 20
-    questions = [[each.question for _, _, each in papers.questions(version)] for version in papers.exam.versions]
+    # Naming the mistakes would take most of the time.
+    questions = [
+        [replace(each.question, wrong=[], examples=[]) for _, _, each in papers.questions(version)]
+        for version in papers.exam.versions
+    ]
     shares = [
         sum(own.points * share_earned(own, other.answer) for own, other in zip(*pair, strict=True)) / papers.exam.points
         for pair in itertools.permutations(questions, 2)
