@@ -137,6 +137,23 @@ def test_a_paper_from_before_a_swap_is_for_review_with_a_fresh_python_too(hall):
     assert "Model answer" not in json.dumps(hall.autograded(student(1), "midterm"))
 
 
+def test_a_part_that_never_ends_costs_only_itself(hall):
+    papers = hall.papers()
+    slot = next(slot for slot in papers.exam.slots if slot.kind == "writing" and slot.parts > 1)
+    [name, *_] = sorted(papers.template("v001").names[slot.answer_id])
+    key = hall.key("v001")
+    cell(key, slot.answer_id)["source"] += f"""
+def looping_once(*arguments, _right={name}, _calls=[], **options):
+    _calls.append(1)
+    while len(_calls) == 1:
+        pass
+    return _right(*arguments, **options)
+{name} = looping_once"""
+    hall.submit(student(1), key, "midterm")
+    hall.course("grade", "midterm", "--seconds", "0.3")
+    assert hall.outcomes("midterm")[student(1)] == ("graded", str(papers.exam.points - 2))
+
+
 def test_a_key_runs_in_plain_python_and_prints_what_its_examples_say(drawn, tmp_path):
     key = drawn.key("v001")
     nbformat.validate(key)
