@@ -134,6 +134,8 @@ def carrier_quotes(rng):
 
     fails, fails_otherwise = f"failing_with({usual}())", f"failing_with({other}())"
     free = "lambda weight, boxes: 0"
+    by_weight = "lambda weight, boxes: 90 // (weight - 2)"
+    counted = f'log = []\nask_carriers({{"van": lambda weight, boxes: log.append(weight) or 5}}, {args})\nlog'
     interrupted = f"""
         try:
             got = ask_carriers({{"air": failing_with(KeyboardInterrupt())}}, {args})
@@ -163,7 +165,7 @@ def carrier_quotes(rng):
         answer=code(),
         examples=[asking(air=fails, post="by_post"), asking(shop=free, air=fails_otherwise)],
         hidden=[
-            [asking(post="by_post", air=fails, sea=fails, van="by_post"), asking(shop=free, van="by_post", sea=fails), asking()],
+            [asking(post="by_post", air=fails, sea=fails, van="by_post"), asking(shop=free, van=by_weight, sea=fails), asking(), counted],
             [asking(sea=fails, shop=free, air=fails), asking(post="by_post", sea=fails_otherwise), asking(air="failing_with(TypeError())"), interrupted],
         ],
         wrong=[

@@ -83,8 +83,8 @@ OTHER_SPAN = Mistake(
     ko=("사이에 다른 메시지가 끼었을 때의 횟수가 문제와 다릅니다.", "다른 메시지가 오면 처음부터 다시 세어야 하나요?"),
     en=("The count is wrong once another message has come in between.", "Should another message start the count again?"),
 )
-REPEAT_GUARD = """
-class RepeatGuard:
+MESSAGE_LIMIT = """
+class MessageLimit:
     def __init__(self, limit):
         self.limit = limit
         self.counts = {{}}
@@ -98,7 +98,7 @@ class RepeatGuard:
         return fits
 
     def __repr__(self):
-        return f"RepeatGuard({label}={{self.{label}}})"
+        return f"MessageLimit({label}={{self.{label}}})"
 """
 FORGET = """
         if key not in self.counts:
@@ -116,7 +116,7 @@ TALLIES = [
 
 
 @family(ko="되풀이를 막는 클래스", en="A class that stops repeats", minutes=8)
-def repeat_guards(rng):
+def message_limits(rng):
     same_ko, same_en, key, respelt = rng.choice(SAMENESS)
     label, tally_ko, tally_en, start, note = rng.choice(TALLIES)
     in_a_row = rng.random() < 0.5
@@ -128,36 +128,36 @@ def repeat_guards(rng):
     parts = {"label": label, "start": start, "key": key, "forget": FORGET * in_a_row, "within": "<=", "note": note}
 
     def code(**changes):
-        return REPEAT_GUARD.format(**parts | changes)
+        return MESSAGE_LIMIT.format(**parts | changes)
 
     def sending(limit, *messages, shown=False):
-        calls = f"[guard.allow(text) for text in {list(messages)}]".replace("'", '"')
-        return f"guard = RepeatGuard({limit})\n{calls}" + "\nrepr(guard)" * shown
+        lines = f"guard = MessageLimit({limit})\ntexts = {list(messages)}\n[guard.allow(text) for text in texts]"
+        return lines.replace("'", '"') + "\nrepr(guard)" * shown
 
-    two = 'one, two = RepeatGuard(1), RepeatGuard(1)\n[one.allow("tax"), one.allow("tax"), two.allow("tax")]'
+    two = 'one, two = MessageLimit(1), MessageLimit(1)\n[one.allow("tax"), one.allow("tax"), two.allow("tax")]'
     return writing(
         task=(
             f"""
-            같은 질문이 끝없이 들어오는 것을 막는 클래스 `RepeatGuard(limit)`을 완성하세요. 인스턴스마다 따로 셉니다.
+            같은 질문이 끝없이 들어오는 것을 막는 클래스 `MessageLimit(limit)`을 완성하세요. 인스턴스마다 따로 셉니다.
 
             - `allow(message)`는 허용하면 `True`를, 거부하면 `False`를 반환합니다. 같은 메시지는 {span_ko}.
             - {same_ko} 다른 메시지는 같은 메시지입니다.
-            - repr은 `RepeatGuard({label}=...)` 꼴이고, `...` 자리는 {tally_ko}입니다.
+            - repr은 `MessageLimit({label}=...)` 꼴이고, `...` 자리는 {tally_ko}입니다.
             """,
             f"""
-            Write the class `RepeatGuard(limit)`, which stops one question from coming in for ever. Each instance counts for itself.
+            Write the class `MessageLimit(limit)`, which stops one question from coming in for ever. Each instance counts for itself.
 
             - `allow(message)` returns `True` to allow it, or `False` to refuse it. The same message is allowed {span_en}.
             - Messages are the same if they differ {same_en}.
-            - Its repr is `RepeatGuard({label}=...)`, where `...` is {tally_en}.
+            - Its repr is `MessageLimit({label}=...)`, where `...` is {tally_en}.
             """,
         ),
-        starter="class RepeatGuard:\n    def __init__(self, limit):\n        raise NotImplementedError()",
+        starter="class MessageLimit:\n    def __init__(self, limit):\n        raise NotImplementedError()",
         answer=code(),
         examples=[sending(1, "fee", respelt, "hi", "fee"), sending(2, "fee", "fee", respelt, shown=True)],
         hidden=[
             [sending(2, "a", "a", "a", "a", "b", "a", "b", "b"), sending(1, "a", "A"), sending(1, "a", "a "), sending(1, "a", " A", "", ""), sending(0, "a"), two],
-            ["repr(RepeatGuard(3))", sending(1, "fee", respelt, respelt, "b", "fee", "b", "c", "d", shown=True), sending(0, "A ", "A ", shown=True), two + "\n[repr(one), repr(two)]"],
+            ["repr(MessageLimit(3))", sending(1, "fee", respelt, respelt, "b", "fee", "b", "c", "d", shown=True), sending(0, "A ", "A ", shown=True), two + "\n[repr(one), repr(two)]"],
         ],
         wrong=[(ONE_TOO_FEW, code(within="<")), (NOT_NORMALISED, code(key="message")), (OTHER_SPAN, code(forget=FORGET * (not in_a_row)))],
         explanation=(
@@ -212,7 +212,7 @@ def stock_requests(rng):
     letter, digits = rng.choice("BCD"), rng.choice([2, 3])
     absent_ko, absent_en, lacking, boxes = rng.choice(NO_COUNT)
     shelf_ko, shelf_en, shelf = rng.choice([
-        ("대문자로 쓴 문자열", "as a string in upper case", "shelf[0]"),
+        ("대문자로 쓴 문자열", "that text in upper case", "shelf[0]"),
         ("숫자 부분만 읽은 정수", "just its digits, as an integer", f'int(shelf[0].replace("{letter}-", ""))'),
     ])
     parts = {
@@ -234,15 +234,15 @@ def stock_requests(rng):
     return mending(
         task=(
             f"""
-            `stock_args(message)`는 재고 도구의 인자를 딕셔너리로 반환해야 합니다. 둘 다 대소문자와 위치에 상관없이 처음 나온 것을 씁니다. 버그 하나를 고치세요.
+            `stock_args(message)`는 재고 도구의 인자를 딕셔너리로 반환해야 합니다. 아래 두 값은 대소문자와 위치에 상관없이 처음 나온 것을 씁니다. 버그 하나를 고치세요.
 
             - `"shelf"`: 선반 번호는 `{letter}-` 뒤에 숫자가 정확히 {digits}개 오는 것이고, 값은 {shelf_ko}입니다. 없으면 `None`을 반환합니다.
             - `"boxes"`: `X` 바로 뒤에 오는 정수입니다. 없으면 {absent_ko}.
             """,
             f"""
-            `stock_args(message)` should return a dict of arguments for the stock tool. Each is the first that is found, anywhere and in either case. Mend its one bug.
+            `stock_args(message)` should return a dict of arguments for the stock tool. It uses the first of each that it finds, anywhere, in small letters or capitals. Mend its one bug.
 
-            - `"shelf"` is a shelf number, `{letter}-` and exactly {digits} digits: {shelf_en}. If there is none, it returns `None`.
+            - A shelf number is `{letter}-` and exactly {digits} digits, and `"shelf"` is {shelf_en}. If there is none, it returns `None`.
             - `"boxes"` is the integer straight after an `X`. If there is none, {absent_en}.
             """,
         ),

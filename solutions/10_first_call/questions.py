@@ -80,12 +80,12 @@ STAND_INS = """
 from dataclasses import dataclass
 
 @dataclass
-class Words:
+class TextPiece:
     text: str
     type: str = "text"
 
 @dataclass
-class Thought:
+class ThinkingPiece:
     type: str = "thinking"
 
 @dataclass
@@ -142,12 +142,12 @@ def reply_reviews(rng):
         starter="def review_replies(replies):\n    raise NotImplementedError()",
         answer=code(),
         examples=[
-            f'one = ModelReply([Thought(), Words("5,"), Words("000")], "{stop}")\ntwo = ModelReply([Words("OK")], "{other}")\nreview_replies([one, two])',
-            f'review_replies([ModelReply([Thought()], "{stop}")])',
+            f'blocks = [ThinkingPiece(), TextPiece("5,"), TextPiece("000")]\none = ModelReply(blocks, "{stop}")\ntwo = ModelReply([TextPiece("OK")], "{other}")\nreview_replies([one, two])',
+            f'review_replies([ModelReply([ThinkingPiece()], "{stop}")])',
         ],
         hidden=[
-            [with_each_stop('Words("a"), Words("bcd")', 'Thought(), Words("fee"), Words(" is "), Words("5")'), "review_replies([])"],
-            [with_each_stop("", "Thought(), Thought()", 'Words(""), Thought(), Words("ok"), Thought()', 'Thought(), Words("no"), Words("")')],
+            [with_each_stop('TextPiece("a"), TextPiece("bcd")', 'ThinkingPiece(), TextPiece("fee"), TextPiece(" is "), TextPiece("5")'), "review_replies([])"],
+            [with_each_stop("", "ThinkingPiece(), ThinkingPiece()", 'TextPiece(""), ThinkingPiece(), TextPiece("ok"), ThinkingPiece()', 'ThinkingPiece(), TextPiece("no"), TextPiece("")')],
         ],
         wrong=[
             (EVERY_REPLY, code(wanted="True")),
@@ -200,9 +200,9 @@ def token_bills(rng):
     cheap, dear = rng.choice([(1, 5), (2, 10), (3, 15)])
     result_ko, result_en, start, step = rng.choice([
         ("모든 요청의 입력 토큰 합계", "the input tokens of all the requests, added up", "0", "result += sent"),
-        ("요청마다의 입력 토큰 수를 담은 리스트", "a list of each request's input tokens", "[]", "result.append(sent)"),
+        ("각 요청의 입력 토큰 수를 담은 리스트", "a list of each request's input tokens", "[]", "result.append(sent)"),
         (f"입력 토큰당 {cheap}원, 출력 토큰당 {dear}원일 때의 전체 요금", f"the whole cost, at {cheap} won an input token and {dear} won an output token", "0", f"result += sent * {cheap} + answer * {dear}"),
-        ("요청마다의 `(입력 토큰 수, 출력 토큰 수)`를 담은 리스트", "a list of each request's `(input tokens, output tokens)`", "[]", "result.append((sent, answer))"),
+        ("각 요청의 `(입력 토큰 수, 출력 토큰 수)`를 담은 리스트", "a list of each request's `(input tokens, output tokens)`", "[]", "result.append((sent, answer))"),
     ])
     parts = {"start": start, "sent": "system + past + question", "step": step, "remember": remember}
     other_past = rng.choice([line for _, _, line in MEMORIES if line != remember])
@@ -216,7 +216,7 @@ def token_bills(rng):
     return mending(
         task=(
             f"""
-            `chat_bill(system, turns)`의 버그 하나를 고치세요. `system`은 시스템 프롬프트의 토큰 수이고, `turns`는 요청마다의 `(질문의 토큰 수, 응답의 토큰 수)`를 담은 리스트입니다.
+            `chat_bill(system, turns)`의 버그 하나를 고치세요. `system`은 시스템 프롬프트의 토큰 수이고, `turns`는 각 요청의 `(질문의 토큰 수, 응답의 토큰 수)`를 담은 리스트입니다.
 
             - 이 프로그램이 요청마다 보내는 것은 시스템 프롬프트, {memory_ko}, 그리고 새 질문입니다.
             - 반환값은 {result_ko}입니다.
@@ -231,7 +231,7 @@ def token_bills(rng):
         starter=CHAT_BILL.format(**parts | bug),
         mistake=mistake,
         answer=CHAT_BILL.format(**parts),
-        examples=["chat_bill(100, [(1, 10)])", "chat_bill(100, [(1, 10), (2, 20), (3, 30)])"],
+        examples=["chat_bill(100, [(1, 10)])", "turns = [(1, 10), (2, 20), (3, 30)]\nchat_bill(100, turns)"],
         hidden=["chat_bill(50, [])", "chat_bill(0, [(4, 9), (4, 9), (4, 9)])", "chat_bill(7, [(3, 0), (11, 40), (5, 23), (2, 60)])"],
         explanation=(
             f"{why_ko} API는 무상태이므로 요청의 입력은 매번 `system + past + question`입니다. 그다음에 `{remember}` 줄로 다음 요청에 보낼 것을 남깁니다.",

@@ -181,7 +181,7 @@ def schema_makers(rng):
         starter="def schema_from(arguments, names):\n    raise NotImplementedError()",
         answer=code(),
         examples=[
-            "schema_from({}, [])",
+            "schema_from({}, [])" + '["additionalProperties"]' * ("additionalProperties" in extra_en),
             f'made = schema_from({{"is_gift": {truth}}}, [])["properties"]\nmade["is_gift"]',
             'made = schema_from({"size": ["S"]}, [])["properties"]\nmade["size"]',
             f'schema_from({{"note": {text}, "boxes": {whole}}}, ["boxes"])["required"]',
@@ -245,7 +245,7 @@ def saved_outputs(messages, name):
 """
 GATHERED = [
     ("그 값을 순서대로 담은 리스트", "a list of those values, in order", "[]", "found.append(value)"),
-    ("호출의 `id`가 키이고 그 값이 값인 딕셔너리", "a dict from each call's `id` to that value", "{}", 'found[call["id"]] = value'),
+    ("그 값을 호출의 `id`를 키로 하여 담은 딕셔너리", "a dict from each call's `id` to that value", "{}", 'found[call["id"]] = value'),
     ("`(호출의 input, 값)`을 순서대로 담은 리스트", "a list of `(the call's input, that value)`, in order", "[]", 'found.append((call["input"], value))'),
     ("그중 마지막 값(하나도 없으면 `None`)", "the last of those values, or `None` if there is none", "None", "found = value"),
 ]

@@ -126,7 +126,8 @@ CAP_HIDDEN = Mistake(
 DRY_RUN = """
 def dry_run(replies, limit):
     ran = {start}
-    for number, (stop, calls) in enumerate(replies[:{cap}], 1):{early}
+    for step in range({cap}):
+        stop, calls = replies[step]{early}
         if {is_over}:
             return ran, stop
         if stop == "tool_use"{has_room}:
@@ -144,7 +145,7 @@ PAUSES = [
 ]
 LAST_STEPS = [
     ("`limit`번째 응답도 똑같이 처리합니다.", "Reply number `limit` is treated like the rest.", ""),
-    ("다만 `limit`번째 응답의 호출은 결과를 보낼 수 없으므로 실행하지 않습니다.", "But the calls of reply number `limit` are not run, since their results could not be sent.", " and number < limit"),
+    ("다만 `limit`번째 응답의 호출은 결과를 보낼 수 없으므로 실행하지 않습니다.", "But the calls of reply number `limit` are not run, since their results could not be sent.", " and step < limit - 1"),
 ]
 
 
@@ -165,7 +166,7 @@ def dry_runs(rng):
     return writing(
         task=(
             f"""
-            에이전트 루프가 무엇을 할지 계산하는 `dry_run(replies, limit)`을 완성하세요. `replies`는 요청마다 올 `(중단 사유, 호출한 도구 이름의 리스트)`이고, 도중에 모자라는 일은 없습니다.
+            에이전트 루프가 무엇을 할지 계산하는 `dry_run(replies, limit)`을 완성하세요. `replies`는 요청마다 받을 응답을 `(중단 사유, 호출한 도구 이름의 리스트)` 꼴로 담은 리스트이고, 도중에 모자라는 일은 없습니다.
 
             - 요청은 `limit`번까지만 보냅니다. 그때까지 끝나지 않으면 사유는 `"max_steps"`입니다.
             - `tool_use`이면 그 호출을 모두 실행합니다. {last_ko}
@@ -234,7 +235,7 @@ KEPT = [
 ]
 # What becomes of a turn that is dropped; the attribute and the code for it; the expression that shows it.
 DROPPED = [
-    ('질문과 `"sorry"`만 `history`에 남깁니다', '`history` gains only the question and `"sorry"`', "", 'self.history += [question, "sorry"]', "chat.history"),
+    ('`history` 뒤에 질문과 `"sorry"`만 덧붙입니다', '`history` gains only the question and `"sorry"`', "", 'self.history += [question, "sorry"]', "chat.history"),
     ("`history`는 그대로 두고, 이미 실행한 `calls`의 이름을 `self.lost`에 이어 붙입니다", "`history` stays as it was, and the names in `calls`, which have run, are added to `self.lost`", "self.lost = []", "self.lost += calls", "chat.history, chat.lost"),
     ("`history`는 그대로 두고, `self.dropped`에 1을 더합니다", "`history` stays as it was, and `self.dropped` goes up by 1", "self.dropped = 0", "self.dropped += 1", "chat.history, chat.dropped"),
 ]
@@ -270,7 +271,7 @@ def draft_histories(rng):
             f"""
             `DraftChat.turn`은 대화의 한 차례를 기록합니다. 메시지는 간단한 값으로 대신합니다. 버그 하나를 고치세요.
 
-            - 한 차례는 `question`, `calls`의 이름마다 그 이름과 결과(`self.results[name]`), 마지막으로 `text`입니다.
+            - 한 차례는 `question`으로 시작합니다. 이어서 `calls`의 이름마다 그 이름과 결과(`self.results[name]`)가 오고, `text`로 끝납니다.
             - {kept_ko} 그 차례 전체를 `history` 뒤에 이어 붙입니다.
             - 그렇지 않으면 {dropped_ko}.
             - 없는 이름 때문에 `KeyError`가 나면 예외를 그대로 내보내고, 아무것도 바꾸지 않습니다.
