@@ -267,7 +267,7 @@ def copying_just_enough(rng):
         answer=code(),
         examples=[after("a", f'[new["{grown}"], len(old["{grown}"])]'), after("a", f"same_list = {same_list(kept)}\nsame_dict = {same_dict(grown, 0)}\n[same_list, same_dict]")],
         hidden=[
-            [after("abb", "[new, old]"), after("", "[new, old]")],
+            [after("abb", "[new, old]"), after("", "[new, old, new is old]")],
             [*(after("ab", f"[{same_list(key)}, {same_dict(key, 0)}, {same_dict(key, 1)}]") for key in keys), after("", same_list(kept))],
         ],
         wrong=[

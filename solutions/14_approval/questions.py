@@ -307,6 +307,7 @@ def paying_only_once(rng):
         examples=[
             shown('ShopVoucher("jun", "A-1", 100), ShopVoucher("sora", "A-2", 200)', 'ShopVoucher("jun", "A-1", 300)'),
             shown('ShopVoucher("jun", "A-1", 100)', 'ShopVoucher("jun", "A-3", 400)'),
+            shown('ShopVoucher("jun", "A-1", 100)', 'ShopVoucher("hana", "A-1", 400)'),
             shown("", 'ShopVoucher("jun", "A-1", 9000), "no"'),
         ],
         hidden=[

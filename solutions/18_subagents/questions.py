@@ -29,10 +29,11 @@ REFUSAL_CHARGED = Mistake(
 )
 
 # When a call is too dear, the same with its edge on the wrong side, and its words.
+# The test, the one that it is taken for, its words, and the budget at which the two differ for a cost of 3.
 TOO_DEAR = [
-    ('cost > self.purse["left"]', 'cost >= self.purse["left"]', "`cost`가 남은 예산보다 크면", "`cost` is more than what is left"),
-    ('self.purse["left"] <= 0', 'self.purse["left"] < 0', "남은 예산이 0 이하이면", "what is left is 0 or less"),
-    ('self.purse["left"] - cost < 2', 'self.purse["left"] - cost <= 2', "쓰고 난 예산이 2보다 작아진다면", "paying would leave less than 2"),
+    ('cost > self.purse["left"]', 'cost >= self.purse["left"]', "`cost`가 남은 예산보다 크면", "`cost` is more than what is left", 3),
+    ('self.purse["left"] <= 0', 'self.purse["left"] < 0', "남은 예산이 0 이하이면", "what is left is 0 or less", 0),
+    ('self.purse["left"] - cost < 2', 'self.purse["left"] - cost <= 2', "쓰고 난 예산이 2보다 작아진다면", "paying would leave less than 2", 5),
 ]
 FINES = {
     "": ("예산을 쓰지 않고", "spends nothing"),
@@ -43,7 +44,7 @@ FINES = {
 
 @family(ko="도구는 좁게, 예산은 함께", en="Fewer tools, one budget", minutes=6)
 def fewer_tools_one_budget(rng):
-    dear, other_dear, dear_ko, dear_en = rng.choice(TOO_DEAR)
+    dear, other_dear, dear_ko, dear_en, edge = rng.choice(TOO_DEAR)
     fine, other_fine = rng.sample(list(FINES), 2)
     ban, ban_ko, ban_en = rng.choice([("", "", ""), (' and name != "pay"', ' 다만 `"pay"`는 넘기지 않습니다.', ' But `"pay"` is never handed on.')])
 
@@ -113,7 +114,7 @@ def fewer_tools_one_budget(rng):
         answer=code(),
         examples=[
             after(9, 'kid = boss.hire(["read", "pay", "mail"])', 'kid.use("read", 3)', 'kid.tools, len(boss.tools), boss.purse["left"]'),
-            after(0, 'boss.use("read", 3)'),
+            after(edge, 'boss.use("read", 3)'),
             after(9, 'said = boss.use("read", 3), boss.use("mail", 3)', 'said, boss.purse["left"]'),
         ],
         hidden=[
