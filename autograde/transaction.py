@@ -9,6 +9,7 @@ from autograde import files
 from autograde.classroom.folder import Classroom
 from autograde.classroom.gradebook import LessonGradebook, open_gradebook
 from autograde.classroom.ledger import Ledger, lessons_with_grades
+from autograde.grading.listings import follow_nbgrader
 from autograde.grading.times import take_times
 from autograde.lms.headings import lists_people
 from autograde.lms.tables import read_table
@@ -16,12 +17,14 @@ from autograde.notebook.lesson import lesson_ids
 from autograde.scores.settling import Settled, settle
 from autograde.upkeep import format1, format2
 from autograde.views import summary
+from autograde.views.agenda import matters_in
 from autograde.views.export import Options, export
 from autograde.views.outline import outline_of
 from autograde.views.overview import Overview, write_overview
 from autograde.views.report import section_for
 from autograde.views.score_csv import require_writable, write_scores
 from autograde.views.term import term_path
+from autograde.views.term_export import export_term
 
 
 @contextmanager
@@ -44,6 +47,7 @@ def open_class(classroom: Classroom) -> Iterator[Callable[[str], AbstractContext
             if ledger.is_new_lesson:
                 format1.bring_in_lesson(ledger)
             format1.fill_in_shapes(ledger)
+            follow_nbgrader(ledger)
             ledger.follow_extensions()
             yield ledger
         finally:
@@ -67,13 +71,30 @@ def fill_sheet(ledger: Ledger, path: Path, options: Options) -> tuple[Settled, l
     table = read_table(path, lists_people)
     require_writable(path)
     remarks = take_times(ledger, table.rows, [])
-    filled, original = export(ledger, table, path, options), path.read_bytes()
+    filled = export(ledger, table, path, options)
     ledger.record.exports = filled.exports
+    return _write_sheet(ledger, path, filled.data), [*remarks, *filled.lines]
+
+
+def fill_term_sheet(classroom: Classroom, path: Path, options: Options) -> tuple[Overview, list[str]]:
+    """`course export term`."""
+    table = read_table(path, lists_people)
+    require_writable(path)
+    overview = renew_overview(classroom)
+    with open_ledger(classroom, overview.term.graded[0].lesson) as ledger:
+        filled = export_term(overview.term, ledger.class_record.term_exports, table, path, options)
+        ledger.class_record.term_exports = filled.exports
+        _write_sheet(ledger, path, filled.data)
+    return overview, filled.lines
+
+
+def _write_sheet(ledger: Ledger, path: Path, data: bytes) -> Settled:
+    original = path.read_bytes()
     copy = ledger.classroom.root / "replaced" / f"{hashlib.sha256(original).hexdigest()[:8]}-{path.name}"
     ledger.staging.write(copy, original)
     settled = finish(ledger)
-    files.write_whole(path, filled.data)
-    return settled, [*remarks, *filled.lines]
+    files.write_whole(path, data)
+    return settled
 
 
 def renew_overview(classroom: Classroom, only: str | None = None, weights: dict[str, float] | None = None) -> Overview:
@@ -92,14 +113,15 @@ def _gather(classroom: Classroom, only: str | None, weights: dict[str, float] | 
             outline = outline_of(classroom, lesson)
             if lesson not in graded:
                 if outline.points:
-                    overview.term.add(outline, sum(outline.points.values()), [])
+                    overview.term.add_ungraded(outline)
                 continue
             with ledger_of(lesson) as ledger:
                 overview.term.weights = ledger.class_record.weights = (
                     ledger.class_record.weights if weights is None else weights
                 )
                 settled = finish(ledger)
-                overview.term.add(outline, settled.max_score, settled.standings)
+                overview.term.add(ledger, outline, settled.max_score, settled.standings)
+                overview.matters[lesson] = matters_in(ledger, settled.standings)
                 overview.sections += filter(None, [section_for(ledger, settled, outline)])
                 overview.changes += [
                     line if line.startswith(" ") else f"{lesson}: {line}" for line in summary.changes(ledger, settled)

@@ -1,5 +1,6 @@
 """Reads and writes nbgrader's own gradebook, a whole class at a time. Nothing is kept until `commit`."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -166,8 +167,22 @@ class LessonGradebook:
         return {cell.name: cell.max_score for cell in [*self.notebook.grade_cells, *self.notebook.task_cells]}
 
     def students(self) -> list[Student]:
-        rows = self.db.execute(select(api.Student.id, api.Student.first_name, api.Student.last_name))
-        return [Student(id, " ".join(filter(None, names))) for id, *names in rows]
+        return [Student(id, _whole_name(*name)) for id, name in self._names().items()]
+
+    def edited_names(self, students: dict[str, Student]) -> dict[str, str]:
+        """Every commit leaves the two alike, so a name that differs was edited through nbgrader since."""
+        return {
+            id: _whole_name(*name)
+            for id, name in self._names().items()
+            if id in students and any(name) and not _is_spelling_of(students[id].name, *name)
+        }
+
+    def _names(self) -> dict[str, tuple[str, str]]:
+        rows = self.db.execute(select(api.Student.id, api.Student.last_name, api.Student.first_name))
+        return {id: (last or "", first or "") for id, last, first in rows}
+
+    def lessons_with_work(self) -> set[str]:
+        return set(self.db.scalars(select(api.Assignment.name).join(api.SubmittedAssignment).distinct()))
 
     def students_with_work(self) -> set[str]:
         return set(self.db.scalars(select(api.SubmittedAssignment.student_id)))
@@ -199,19 +214,12 @@ class LessonGradebook:
         return {(student, cell): comment for student, cell, _, comment in rows if comment}
 
     def name_students(self, students: list[Student]) -> None:
-        """A name that was edited in Formgrader is left as it is."""
-        table = api.Student
-        known = {
-            id: (last, first or "")
-            for id, last, first in self.db.execute(select(table.id, table.last_name, table.first_name))
-        }
+        table, known = api.Student, self._names()
         new = [{"id": student.id, **_names(student.name)} for student in students if student.id not in known]
         renamed = [
             {"id": student.id, **_names(student.name)}
             for student in students
-            if student.name
-            and known.get(student.id) != tuple(_names(student.name).values())
-            and known.get(student.id) in [tuple(_names(name).values()) for name in ["", *student.former_names]]
+            if student.id in known and not _is_spelling_of(student.name, *known[student.id])
         ]
         for statement, rows in [(insert(table), new), (update(table), renamed)]:
             if rows:
@@ -314,6 +322,15 @@ def _names(name: str) -> dict[str, str | None]:
     """Formgrader prints None for a missing first name, so it is empty instead."""
     last, _, first = name.partition(", ")
     return {"last_name": _as_text(last) or None, "first_name": _as_text(first)}
+
+
+def _whole_name(last: str, first: str) -> str:
+    return last + first if re.fullmatch("[가-힣]+", last + first) else f"{first} {last}".strip()
+
+
+def _is_spelling_of(name: str, last: str, first: str) -> bool:
+    as_stored = tuple(part or "" for part in _names(name).values())
+    return as_stored == (last, first) or name in (_whole_name(last, first), f"{last}, {first}")
 
 
 def _as_text(name: str) -> str:

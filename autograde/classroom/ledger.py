@@ -16,7 +16,7 @@ from autograde.classroom.record import FORMAT, Attempt, ClassRecord, LessonRecor
 from autograde.classroom.staging import Staging
 from autograde.lms.archives import Item
 from autograde.notebook.cells import fingerprint
-from autograde.notebook.lesson import companions, lesson_ids, notebook_path
+from autograde.notebook.lesson import companions, lesson_ids, notebook_path, short_name
 from autograde.notebook.reading import Unreadable, read_saved
 from autograde.notebook.recognising import OtherLesson, Recogniser
 from autograde.notebook.repair import Layout, is_blank, lay_out, rebuild, written_in
@@ -42,9 +42,10 @@ class Ledger:
         self.staging = Staging(classroom.root, classroom.records / "staging", self.class_record.staged)
         self.record.first_cells = self.record.first_cells or self._released_cells()
         # nbgrader's own commands add students too.
-        for student in gradebook.students():
+        self.newcomers = [student for student in gradebook.students() if student.id not in self.class_record.students]
+        for student in self.newcomers:
             student.enrolled = not self.class_record.has_roster
-            self.class_record.students.setdefault(student.id, student)
+            self.class_record.students[student.id] = student
 
     def _released_cells(self) -> list[str]:
         with suppress(Unreadable):
@@ -56,6 +57,10 @@ class Ledger:
         template = graded_template(self.classroom.source, self.lesson, self.classroom.config)
         template.added = template.by_id.keys() - set(self.record.first_cells)
         return template
+
+    @functools.cached_property
+    def short_name(self) -> str:
+        return short_name(self.lesson, lesson_ids(self.classroom.source))
 
     @functools.cached_property
     def recogniser(self) -> Recogniser:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from agentlib.languages import Phrase, say
 from autograde.lms.placement import Choice
@@ -12,6 +12,8 @@ from autograde.notebook.verdict import Verdict
 
 FORMAT = 3
 BY_HAND = "submitted/"
+# The source of what format 1 had received, at a time that it did not keep.
+EARLIER = "an earlier download"
 NO_SUBMISSION = Phrase("제출물이 없습니다", "no submission")
 
 
@@ -47,6 +49,8 @@ class Attempt:
     is_trusted: bool = False
     # In format 1 a flag took no points off, and a score that was given then must not fall by itself.
     flag_is_free: bool = False
+    # The instructor has said that it is nobody's.
+    is_ignored: bool = False
 
     def __str__(self) -> str:
         return say(f"제출 {self.number}({self.name})", self.in_english)
@@ -109,6 +113,10 @@ class Entry:
     # nbgrader's own extension as it was last seen or written, so that a change made there is noticed.
     extension_seconds: float = 0
     is_extended_in_nbgrader: bool = False
+    # None until the instructor has said either.
+    is_excused: bool | None = None
+    # A digest of the file and the doubts that the instructor has looked at, and let stand.
+    accepted: str = ""
 
 
 @dataclass
@@ -126,6 +134,7 @@ class Exported:
     scores: list[float] = field(default_factory=list)
     comments: list[str] = field(default_factory=list)
     marked_at: list[str] = field(default_factory=list)
+    was_excused: bool = False
 
 
 @dataclass
@@ -169,10 +178,38 @@ class LessonRecord:
 
 
 @dataclass
+class Listing:
+    """One word on who is in the class: a roster, or that `students` were added or have left. Each has their section.
+
+    `lessons` are those that a roster was given for. `graded` had been graded by then, `new` were not known before,
+    and `idle` are those whom it lacks and who had handed in nothing. `before` has each student whom it changed.
+    What formats 1 and 2 knew has no time.
+    """
+
+    kind: Literal["roster", "added", "left"]
+    students: dict[str, str] = field(default_factory=dict)
+    given: datetime | None = None
+    file: str = ""
+    lessons: list[str] = field(default_factory=list)
+    graded: list[str] = field(default_factory=list)
+    is_with_work: bool = False
+    new: list[str] = field(default_factory=list)
+    idle: list[str] = field(default_factory=list)
+    before: dict[str, Student] = field(default_factory=dict)
+    is_taken_back: bool = False
+
+    @property
+    def is_roster(self) -> bool:
+        return self.kind == "roster"
+
+
+@dataclass
 class ClassRecord:
     format: int = FORMAT
     students: dict[str, Student] = field(default_factory=dict)
     has_roster: bool = False
+    listings: list[Listing] = field(default_factory=list)
     weights: dict[str, float] = field(default_factory=dict)
+    term_exports: Exports = field(default_factory=Exports)
     # The token of the last staged files that the gradebook has accepted.
     staged: str = ""

@@ -95,7 +95,8 @@ def _hand_ins(attempts: list[Attempt], lesson: str) -> list[_HandIn]:
         # Only a time tells hand-ins apart. Canvas numbers each file, but its download has just the last hand-in.
         hand_in = grouped[attempt.run, label.order if label.told.time else 0]
         hand_in.files.append(attempt)
-        hand_in.series, hand_in.order = label.series, max(hand_in.order, label.order)
+        # A name may have an LMS's shape by chance.
+        hand_in.series, hand_in.order = attempt.told.system and label.series, max(hand_in.order, label.order)
     return [grouped[key] for key in sorted(grouped)]
 
 

@@ -1,14 +1,16 @@
-"""`course due` and `course extend`. An extension is kept in the record, since nbgrader's needs a submission."""
+"""What the instructor decides about a lesson. An extension is kept in the record, since nbgrader's needs a submission."""
 
 from datetime import UTC, datetime
 
 from agentlib.languages import say
 from autograde import CourseError
 from autograde.classroom.ledger import Ledger, require_points
+from autograde.classroom.pasting import as_meant
 from autograde.lms.dates import as_local, read_date
 from autograde.lms.directory import Directory
 from autograde.lms.roster import Student
 from autograde.scores.deadline import deadline_of
+from autograde.scores.standings import standings
 
 
 def set_due(ledger: Ledger, when: str) -> None:
@@ -35,9 +37,46 @@ def extend(ledger: Ledger, who: str, when: str) -> Student:
     return student
 
 
+def excuse(ledger: Ledger, who: str, is_excused: bool) -> Student:
+    """To say that it counts is a decision too, and is not asked for again."""
+    require_points(ledger.lesson, ledger.gradebook.points)
+    student = one_student(ledger, who)
+    ledger.record.entry(student.id).is_excused = is_excused
+    return student
+
+
+def accept(ledger: Ledger, names: list[str], is_accepted: bool) -> list[Student]:
+    students = [one_student(ledger, who) for who in names]
+    digests = {standing.student.id: standing.doubts_digest for standing in standings(ledger)}
+    for student in students:
+        if not digests.get(student.id):
+            raise CourseError(
+                say(
+                    f"{student} 학생의 {ledger.short_name} 제출물에는 확인하고 넘어갈 것이 없습니다. 남은 일은 `course term`으로 보세요.",
+                    f"{student} has no doubt to accept in {ledger.short_name}. `course term` lists what is open.",
+                )
+            )
+        ledger.record.entry(student.id).accepted = digests[student.id] if is_accepted else ""
+    return students
+
+
+def ignore(ledger: Ledger, numbers: list[int], is_ignored: bool) -> None:
+    """The file is kept, and a later roster or `--use` can still give it to a student."""
+    unmatched = {attempt.number: attempt for attempt in ledger.record.attempts if not attempt.student}
+    for number in numbers:
+        if number not in unmatched:
+            raise CourseError(
+                say(
+                    f"제출 {number}은(는) 주인을 찾지 못한 파일이 아닙니다. 번호는 `course attempts {ledger.short_name}` 명령으로 보세요.",
+                    f"Attempt {number} is not an unmatched file. `course attempts {ledger.short_name}` lists the numbers.",
+                )
+            )
+        unmatched[number].is_ignored = is_ignored
+
+
 def one_student(ledger: Ledger, who: str) -> Student:
     directory = Directory(ledger.class_record.students.values())
-    found = directory.with_id(who) or directory.with_name(who)
+    found = directory.with_id(as_meant(who)) or directory.with_name(who)
     if len(found) > 1:
         listed = directory.listed(found)
         raise CourseError(

@@ -1,17 +1,46 @@
 """A new roster, joined to the students that the class already has. Nobody is doubled, and nobody changes places."""
 
+from copy import deepcopy
 from dataclasses import replace
+from pathlib import Path
 
 from agentlib.languages import say
 from autograde import CourseError
-from autograde.classroom.record import ClassRecord
-from autograde.lms.directory import Directory, without_zeros
-from autograde.lms.roster import Student
+from autograde.classroom.ledger import Ledger
+from autograde.classroom.record import ClassRecord, Listing
+from autograde.grading.listings import add_roster, is_from_its_week, new_listing
+from autograde.lms.directory import Directory, orders_of, without_zeros
+from autograde.lms.roster import Student, read_roster
 from autograde.lms.system import systems
 
 
-def enrol(class_record: ClassRecord, rows: list[Student], with_work: set[str]) -> tuple[dict[str, Student], list[str]]:
+def take_roster(
+    ledger: Ledger, path: Path, is_with_work: bool = False, is_for_the_lesson: bool = True
+) -> tuple[dict[str, Student], list[str]]:
+    """Its rows by their students' ids, and what the instructor should be told."""
+    rows, skipped = read_roster(path)
+    if not rows:
+        return {}, skipped
+    listing = new_listing(ledger, "roster")
+    listing.file, listing.is_with_work = path.name, is_with_work
+    listing.lessons = [ledger.lesson] if is_for_the_lesson else []
+    with_work = ledger.gradebook.students_with_work() | ledger.record.attempts_by_student().keys()
+    listed, changes = enrol(ledger.class_record, rows, with_work, listing)
+    if not any(student.has_number for student in ledger.class_record.students.values() if student.enrolled):
+        changes.append(
+            say(
+                f"{path.name}에 학번이 없어 파일에 적힌 학번은 확인하지 않습니다. 확인하려면 학번과 이메일 주소가 함께 있는 명단을 주세요.",
+                f"{path.name} has no student numbers, so those in the files are not checked. To have them checked, give a roster with numbers and addresses.",
+            )
+        )
+    return listed, changes + skipped
+
+
+def enrol(
+    class_record: ClassRecord, rows: list[Student], with_work: set[str], listing: Listing | None = None
+) -> tuple[dict[str, Student], list[str]]:
     """Returns the roster's rows by their students' ids, and a line for each change."""
+    listing = listing or Listing("roster")
     known = Directory(class_record.students.values())
     listed: dict[str, Student] = {}
     unplaced = rows
@@ -35,22 +64,25 @@ def enrol(class_record: ClassRecord, rows: list[Student], with_work: set[str]) -
         _refuse_a_swap(row, known.students[id], known, with_work)
     for row in unplaced:
         _refuse_a_double(row, known, listed, with_work)
-    lines = []
-    for id, student in class_record.students.items():
-        if id in listed:
-            lines += _update(student, listed[id])
-        elif student.enrolled and id in with_work:
-            lines.append(
-                say(
-                    f"{student} 학생은 이 명단에 없습니다. 제출물은 그대로 둡니다.",
-                    f"{student} is not on this roster. Their work is kept.",
-                )
+    listing.students = {id: row.section for id, row in [*listed.items(), *((row.id, row) for row in unplaced)]}
+    if is_from_its_week(class_record, listing):
+        return listed, [
+            say(
+                f"{listing.file}은(는) 전에 이 레슨에 준 명단이라 수강생은 바꾸지 않았습니다. 지금의 명단이라면 `course roster`로 주세요.",
+                f"{listing.file} is the roster that this lesson had before, so nobody joins or leaves by it. If it is today's, give it to `course roster`.",
             )
-        student.enrolled = id in listed
+        ]
+    lines = []
+    for id, row in listed.items():
+        before = deepcopy(student := class_record.students[id])
+        lines += _update(student, row)
+        listing.before |= {id: before} if student != before else {}
     for row in unplaced:
-        listed[row.id], class_record.students[row.id] = row, replace(row, keys=_lasting_keys(row))
-    class_record.has_roster = True
-    return listed, lines
+        listed[row.id] = row
+        class_record.students[row.id] = replace(row, keys=_lasting_keys(row), enrolled=False)
+    listing.new = [row.id for row in unplaced]
+    listing.idle = sorted(class_record.students.keys() - listed.keys() - with_work)
+    return listed, add_roster(class_record, listing, with_work) + lines
 
 
 def _by_number(row: Student, known: Directory) -> set[str]:
@@ -117,9 +149,10 @@ def _refuse_a_double(row: Student, known: Directory, listed: dict[str, Student],
             )
 
 
-def _turned(name: str) -> list[str]:
-    parts = name.split()
-    return ["".join(parts[start:] + parts[:start]) for start in range(len(parts))]
+def _is_respelled(known: str, given: str) -> bool:
+    """Moodle writes 김민준 as 민준 김 or 김 민준, by its language. Other case or accents are a correction."""
+    is_turned = not set(orders_of(known)[:1]).isdisjoint(orders_of(given)[1:])
+    return is_turned or known.replace(" ", "") == given.replace(" ", "")
 
 
 def _update(student: Student, row: Student) -> list[str]:
@@ -134,10 +167,10 @@ def _update(student: Student, row: Student) -> list[str]:
     elif row.id.casefold() != student.shown_id.casefold() and row.id not in row.logins:
         student.logins += filter(None, [student.number])
         student.number = "" if row.id == student.id else row.id
-    # Moodle writes 김민준 as 민준 김 or 김 민준, by its language.
-    if row.name and student.name.replace(" ", "") not in _turned(row.name):
+    # A name from Formgrader holds until the roster changes its own.
+    if row.name and not any(_is_respelled(name, row.name) for name in (student.name, student.roster_name)):
         student.former_names = list(dict.fromkeys(filter(None, [*student.former_names, student.name])))
-        student.name = row.name
+        student.name, student.roster_name = row.name, ""
     student.logins = list(dict.fromkeys([*student.logins, *row.logins]))
     student.keys |= _lasting_keys(row)
     student.section = row.section or student.section

@@ -7,6 +7,7 @@ from pathlib import Path
 from agentlib.languages import Phrase, say
 from autograde import CourseError
 from autograde.classroom.ledger import Ledger, digest_of
+from autograde.classroom.pasting import as_meant
 from autograde.classroom.record import BY_HAND, Attempt
 from autograde.lms.archives import Unpacker, printable
 from autograde.lms.directory import Directory
@@ -88,7 +89,7 @@ def choose(ledger: Ledger, instruction: str) -> None:
     """`instruction` is STUDENT=NUMBER, STUDENT=none or STUDENT=auto."""
     record = ledger.record
     who, _, which = instruction.rpartition("=")
-    students = Directory(ledger.class_record.students.values()).with_id(who)
+    students = Directory(ledger.class_record.students.values()).with_id(as_meant(who))
     if not (which in ("none", "auto") or (which.isdecimal() and 1 <= int(which) <= len(record.attempts))) or not who:
         raise CourseError(
             say(

@@ -19,13 +19,13 @@ from autograde.grading import intake, submitted
 from autograde.grading.control import try_the_model_answers
 from autograde.grading.counting import Counted, counted
 from autograde.grading.decisions import one_student
-from autograde.grading.enrolment import enrol
+from autograde.grading.enrolment import take_roster
 from autograde.grading.marking import Graded, mark
 from autograde.grading.shapes import model_shapes
 from autograde.grading.times import take_times
 from autograde.lms.directory import Directory
 from autograde.lms.headings import lists_people
-from autograde.lms.roster import Student, read_roster
+from autograde.lms.roster import Student
 from autograde.lms.tables import read_table
 from autograde.running.runner import Runner
 from autograde.scores.deadline import deadline_of
@@ -97,7 +97,7 @@ def _take_in(ledger: Ledger, request: Request, grading: Grading) -> None:
     record = ledger.record
     listed: dict[str, Student] = {}
     if request.roster:
-        listed, grading.roster_lines = take_roster(ledger, request.roster)
+        listed, grading.roster_lines = take_roster(ledger, request.roster, is_with_work=True)
     submitted.take_changes(ledger, request.only)
     if request.download:
         grading.held = intake.take_download(ledger, request.download)
@@ -109,8 +109,8 @@ def _take_in(ledger: Ledger, request: Request, grading: Grading) -> None:
         lesson = ledger.lesson
         raise CourseError(
             say(
-                f"submitted/에 {lesson} 제출물이 없습니다. 내려받은 파일을 지정하세요: course grade {lesson[:2]} DOWNLOAD --roster FILE",
-                f"Nothing is in submitted/ for {lesson}. Name a download: course grade {lesson[:2]} DOWNLOAD --roster FILE",
+                f"submitted/에 {lesson} 제출물이 없습니다. 내려받은 파일을 지정하세요: course grade {ledger.short_name} DOWNLOAD --roster FILE",
+                f"Nothing is in submitted/ for {lesson}. Name a download: course grade {ledger.short_name} DOWNLOAD --roster FILE",
             )
         )
     for choice in request.choices:
@@ -129,23 +129,6 @@ def _trust(ledger: Ledger, students: list[str], counting: dict[str, Counted]) ->
                 )
             )
         attempt.is_trusted = True
-
-
-def take_roster(ledger: Ledger, path: Path) -> tuple[dict[str, Student], list[str]]:
-    """Its rows by their students' ids, and what the instructor should be told."""
-    rows, skipped = read_roster(path)
-    if not rows:
-        return {}, skipped
-    with_work = ledger.gradebook.students_with_work() | ledger.record.attempts_by_student().keys()
-    listed, changes = enrol(ledger.class_record, rows, with_work)
-    if not any(student.has_number for student in ledger.class_record.students.values() if student.enrolled):
-        changes.append(
-            say(
-                f"{path.name}에 학번이 없어 파일에 적힌 학번은 확인하지 않습니다. 확인하려면 학번과 이메일 주소가 함께 있는 명단을 주세요.",
-                f"{path.name} has no student numbers, so those in the files are not checked. To have them checked, give a roster with numbers and addresses.",
-            )
-        )
-    return listed, skipped + changes
 
 
 def _mark_all(ledger: Ledger, counting: dict[str, Counted], runner: Runner, grading: Grading) -> dict[str, Graded]:

@@ -9,6 +9,8 @@ from autograde.lms.tables import Rows
 NAME = "Blackboard"
 KEYS_LAST = True
 FEEDBACK_ADVICE = None
+LATENESS_SHEET = None
+EXCUSED = ""
 # The word before the time is "attempt" in the user's language.
 FILE = re.compile(r"(?P<who>.+_.+)_[^\d_]+_(?P<time>\d{4}(-\d\d){5})(_(?P<rest>.*)|(?P<receipt>\.txt))")
 COLUMN = re.compile(r"(?P<title>.*?) *(\[(?P<about>[^\[\]]*)\])? ?\| ?\d+")

@@ -16,6 +16,8 @@ FEEDBACK_ADVICE = Phrase(
     "Canvas의 과제 페이지에서 ‘제출물 다시 업로드’로 올리세요. 또 올리면 파일이 하나 더 붙습니다.",
     "On the assignment's page in Canvas, choose Re-Upload Submissions. Each upload adds another file.",
 )
+LATENESS_SHEET = None
+EXCUSED = "EX"
 # A name may hold underscores. Without LATE to show where it ends, it must then have no digits, and the ids be long.
 NAME_IN_FILE = r"[^_]*|.+?(?=_LATE_)|\D+(?=_\d+_\d{3})"
 FILE = re.compile(

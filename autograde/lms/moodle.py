@@ -14,6 +14,8 @@ FEEDBACK_ADVICE = Phrase(
     "Moodle의 제출물 화면에서 채점표를 먼저 올린 뒤, 여러 피드백 파일을 zip으로 올리는 메뉴로 올리세요.",
     "On Moodle's Submissions page, upload the grading worksheet first. Then choose Upload multiple feedback files in a zip.",
 )
+LATENESS_SHEET = Phrase("Moodle의 채점표", "Moodle's worksheet")
+EXCUSED = ""
 FILE = re.compile(r"(?P<who>.+)_(?P<participant>\d+)_assignsubmission_[a-z]+(_(?P<rest>.*))?")
 PARTICIPANT = re.compile(r"[^\W\d][^\d]{2,}?(\d+)")
 # "Assignment: Title (Real)". The same item can also be exported as a percentage or a letter, which take no score.

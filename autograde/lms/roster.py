@@ -27,8 +27,11 @@ class Student:
     keys: dict[str, str] = field(default_factory=dict)
     number: str = ""
     former_names: list[str] = field(default_factory=list)
+    # In a class, this follows its listings.
     enrolled: bool = True
     section: str = ""
+    # What the roster called them when they were renamed in Formgrader.
+    roster_name: str = ""
 
     @property
     def shown_id(self) -> str:

@@ -110,6 +110,10 @@ class System(Protocol):
     KEYS_LAST: bool
     # Where its zip of feedback is uploaded, or None if it takes none.
     FEEDBACK_ADVICE: Phrase | None
+    # The sheet that says who was late, allowing for its own extensions, or None if it has none.
+    LATENESS_SHEET: Phrase | None
+    # What its gradebook takes in place of a score to excuse a student, if anything.
+    EXCUSED: str
 
     def read_name(self, part: str) -> Label | None:
         """`part` is one folder or file name in a download."""

@@ -20,7 +20,7 @@ def find_lesson(folder: Path, name: str) -> str:
 
 def lesson_among(known: list[str], name: str) -> str:
     """`name` is a lesson's id, its number, or the path to its folder or notebook."""
-    stem = Path(name).stem
+    stem = name if name in known else Path(name).stem
     for lesson in known:
         if lesson == stem or (stem.isdigit() and lesson.startswith(f"{stem.zfill(2)}_")):
             return lesson
@@ -31,6 +31,13 @@ def lesson_among(known: list[str], name: str) -> str:
             f"There is no lesson {name!r}. Choose from: {choices}",
         )
     )
+
+
+def short_name(lesson: str, known: list[str]) -> str:
+    """Its number, if it has one that no other has. A command takes either."""
+    number = lesson.partition("_")[0]
+    is_shared = any(other != lesson and other.partition("_")[0] == number for other in known)
+    return number if number.isdigit() and len(number) > 1 and not is_shared else lesson
 
 
 def notebook_path(folder: Path, lesson: str) -> Path:

@@ -6,6 +6,7 @@ from datetime import datetime
 from agentlib.languages import Phrase
 from autograde.classroom.record import Attempt, Entry
 from autograde.lms.dates import as_local, read_date
+from autograde.lms.system import systems
 from autograde.scores.deadline import Deadline
 
 ANY_DELAY = (1, 365 * 24 * 3600)
@@ -40,8 +41,8 @@ def lateness(attempt: Attempt, entry: Entry, deadline: Deadline) -> Lateness:
     received = read_date(attempt.received)
     if not delays and ends and received and received <= min(ends):
         return Lateness()
-    if attempt.told.system == "Moodle" and said.is_late is None and any(delays) and not entry.until:
-        return Lateness((0, *delays), _unread_status(attempt))
+    if (sheet := _sheet_for(attempt)) and said.is_late is None and any(delays) and not entry.until:
+        return Lateness((0, *delays), _unread_status(attempt, sheet))
     if delays:
         return Lateness(delays, _NO_ZONE)
     if said.is_late:
@@ -61,6 +62,10 @@ _NO_ZONE = Phrase(
 )
 
 
+def _sheet_for(attempt: Attempt) -> Phrase | None:
+    return systems()[attempt.told.system].LATENESS_SHEET if attempt.told.system else None
+
+
 def _no_deadline_there(attempt: Attempt) -> Phrase:
     time = attempt.time or attempt.told.time
     return Phrase(
@@ -69,10 +74,10 @@ def _no_deadline_there(attempt: Attempt) -> Phrase:
     )
 
 
-def _unread_status(attempt: Attempt) -> Phrase:
+def _unread_status(attempt: Attempt, sheet: Phrase) -> Phrase:
     return Phrase(
-        f"마감이 지난 {attempt.told.time}에 제출했지만 Moodle의 상태를 읽을 수 없어, 연장을 받았는지 알 수 없습니다. 채점표를 영어나 한국어로 내려받으세요",
-        f"handed in after the due date ({attempt.told.time}), but Moodle's status cannot be read, so it may have been extended: download the worksheet in English or Korean",
+        f"마감이 지난 {attempt.told.time}에 제출했지만 상태를 읽을 수 없어, 연장을 받았는지 알 수 없습니다. {sheet.ko}를 영어나 한국어로 내려받으세요",
+        f"handed in after the due date ({attempt.told.time}), but its status cannot be read, so it may have been extended: download {sheet.en} in English or Korean",
     )
 
 
@@ -90,10 +95,10 @@ def _nothing_known(attempt: Attempt, entry: Entry) -> Phrase:
             f"{where}의 제출 시각 ‘{text}’만으로는 지각인지 알 수 없어 감점하지 않았습니다",
             f"{where} gives “{text}”, which does not show whether it was late, so nothing was taken off",
         )
-    if attempt.told.system == "Moodle" and entry.told.meaning.state != "reopened":
+    if (sheet := _sheet_for(attempt)) and entry.told.meaning.state != "reopened":
         return Phrase(
-            "제출 시각을 알 수 없어 감점하지 않았습니다. Moodle의 채점표를 --roster나 course export에 주세요",
-            "it is not known when it was handed in, so nothing was taken off: give Moodle's worksheet to --roster, or to course export",
+            f"제출 시각을 알 수 없어 감점하지 않았습니다. {sheet.ko}를 --roster나 course export에 주세요",
+            f"it is not known when it was handed in, so nothing was taken off: give {sheet.en} to --roster, or to course export",
         )
     return Phrase(
         "제출 시각을 알 수 없어 감점하지 않았습니다. 기한 안이었으면 course extend에 --until now를 쓰고, 아니면 submitted/의 timestamp.txt에 시각을 적으세요",

@@ -15,13 +15,19 @@ from autograde.classroom.record import NO_SUBMISSION, Attempt, Entry, Result
 from autograde.lms.dates import as_local, as_stamp
 from autograde.lms.roster import Student
 from autograde.lms.tables import as_number
+from autograde.notebook.cells import fingerprint
 from autograde.scores.deadline import deadline_of
 from autograde.scores.lateness import Lateness, lateness
+from autograde.scores.membership import Arrival, Membership, memberships
 
 Status = Literal["graded", "repaired", "review", "unreadable", "missing"]
 Penalty = Callable[[str, float, float], float]
 DRAFT = Phrase("LMS에 초안으로 남아 있고 제출되지 않았습니다", "a draft in the LMS, never submitted")
 REOPENED = Phrase("LMS에서 다시 열렸고 새 파일은 없습니다", "reopened in the LMS, with no new file")
+STRANGER = Phrase("명단에 없는 학생입니다", "not on the roster")
+OUTDATED = Phrase(
+    "채점한 뒤에 레슨이 바뀌었습니다. 다시 채점하세요", "the lesson has changed since this was graded: grade it again"
+)
 
 
 @dataclass
@@ -41,6 +47,16 @@ class Standing:
     # The penalty depends on something that is not known.
     is_penalty_in_doubt: bool = False
     until: datetime | None = None
+    is_excused: bool = False
+    # They came after it was set, have lost by that, and the instructor has yet to say whether it counts.
+    undecided: Arrival | None = None
+    # Why it is in review or unreadable, until the instructor lets that stand.
+    doubts: list[Phrase] = field(default_factory=list)
+    doubts_digest: str = ""
+
+    @property
+    def shown_status(self) -> str:
+        return "excused" if self.is_excused and self.status == "missing" else self.status
 
     @property
     def unmarked(self) -> int:
@@ -52,10 +68,12 @@ class Standing:
 
 
 def standings(ledger: Ledger) -> list[Standing]:
-    """For everyone who is enrolled or has handed this lesson in, in the order of their numbers."""
+    """For everyone who is enrolled, is excused or has handed this lesson in, in the order of their numbers."""
     record, submissions, points = ledger.record, ledger.gradebook.submissions(), ledger.gradebook.points
     attempts, penalty = record.attempts_by_student(), _late_penalty(ledger)
-    found, deadline = [], deadline_of(ledger)
+    found, deadline, members = [], deadline_of(ledger), memberships(ledger.class_record)
+    has_unmatched = not all(attempt.is_ignored for attempt in attempts.get("", []))
+    due = max(deadline.readings, default=None)
     for id, student in sorted(ledger.class_record.students.items(), key=lambda pair: pair[1].shown_id):
         entry = record.entries.get(id) or Entry()
         result = entry.result or Result()
@@ -67,11 +85,19 @@ def standings(ledger: Ledger) -> list[Standing]:
             standing.lateness = lateness(Attempt(0, "", "", "", "", "", time=as_stamp(time)), entry, deadline)
         _add_up(standing, points, penalty, has_result=entry.result is not None)
         if standing.score is None:
-            _explain_no_score(standing, entry, attempts.get(id, []), has_unmatched="" in attempts)
+            _explain_no_score(standing, entry, attempts.get(id, []), has_unmatched)
+            _doubt(standing, entry, standing.notes[:1] if standing.status == "unreadable" else [])
         else:
-            doubts = [*result.doubts, *result.obstacles, *_doubts_now(standing, entry, points, ledger.edition)]
-            standing.status = "review" if doubts else "repaired" if result.repairs else "graded"
-            standing.notes = [*doubts, *result.remarks, *result.repairs, *_still_to_say(standing)]
+            doubts = [*result.doubts, *result.obstacles, *_doubts_now(standing, entry, points)]
+            _doubt(standing, entry, doubts)
+            # No look at the work settles these two.
+            general = [STRANGER] if members[id].state == "stranger" else []
+            general += [OUTDATED] if result.edition not in ("", ledger.edition) else []
+            standing.status = "review" if standing.doubts or general else "repaired" if result.repairs else "graded"
+            accepted = [Phrase("강사가 확인함", "accepted by the instructor")] if doubts and not standing.doubts else []
+            standing.notes = [*standing.doubts, *general, *accepted, *(doubts if accepted else [])]
+            standing.notes += [*result.remarks, *result.repairs, *_still_to_say(standing)]
+        _place(standing, entry, members[id], members[id].arrival_after(ledger.lesson, due))
         if entry.told.meaning.state == "reopened":
             standing.notes.append(REOPENED)
         elif standing.attempt and standing.attempt.told.meaning.state == "draft":
@@ -79,9 +105,29 @@ def standings(ledger: Ledger) -> list[Standing]:
         if standing.until:
             until = as_local(standing.until)
             standing.notes.append(Phrase(f"{until}까지 연장", f"extended until {until}"))
-        if student.enrolled or standing.status != "missing":
+        if student.enrolled or standing.shown_status != "missing":
             found.append(standing)
     return found
+
+
+def _doubt(standing: Standing, entry: Entry, doubts: list[Phrase]) -> None:
+    """Another file, or another doubt, needs another look."""
+    if doubts:
+        file = standing.attempt.digest if standing.attempt else ""
+        standing.doubts_digest = fingerprint(ascii([file, *(doubt.en for doubt in doubts)]))
+        standing.doubts = [] if standing.doubts_digest == entry.accepted else doubts
+
+
+def _place(standing: Standing, entry: Entry, member: Membership, arrival: Arrival | None) -> None:
+    standing.is_excused = bool(entry.is_excused)
+    has_lost = standing.status == "missing" or standing.penalty
+    if standing.is_excused:
+        standing.notes.append(Phrase("면제되어 합계에 넣지 않습니다", "excused, so not in the total"))
+    if member.state == "left":
+        standing.notes.append(Phrase("수강을 그만둔 학생입니다", "has left the class"))
+    elif arrival and has_lost and entry.is_excused is None and not entry.until:
+        standing.undecided = arrival
+        standing.notes.append(Phrase("수강하지 않던 때의 레슨입니다", "set when they were not in the class"))
 
 
 def _add_up(standing: Standing, points: dict[str, float], penalty: Penalty, has_result: bool) -> None:
@@ -110,18 +156,11 @@ def _losses(standing: Standing, total: float, penalty: Penalty) -> set[float]:
     return {min(max(lost, 0), max(total, 0)) for lost in losses}
 
 
-def _doubts_now(standing: Standing, entry: Entry, points: dict[str, float], edition: str) -> Iterator[Phrase]:
+def _doubts_now(standing: Standing, entry: Entry, points: dict[str, float]) -> Iterator[Phrase]:
     if problem := standing.result.problem:
         yield Phrase(f"모두 직접 매긴 점수입니다: {problem.ko}", f"all marked by hand: {problem.en}")
     if standing.is_penalty_in_doubt and standing.lateness.doubt:
         yield standing.lateness.doubt
-    if not standing.student.enrolled:
-        yield Phrase("명단에 없는 학생입니다", "not on the roster")
-    if standing.result.edition not in ("", edition):
-        yield Phrase(
-            "채점한 뒤에 레슨이 바뀌었습니다. 다시 채점하세요",
-            "the lesson has changed since this was graded: grade it again",
-        )
     for name, grade in standing.submission.grades.items() if standing.submission else []:
         mark, outlived = (
             as_number(grade.by_hand if grade.by_hand is not None else grade.extra),

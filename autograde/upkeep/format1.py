@@ -9,21 +9,21 @@ from agentlib.checking import Mistake
 from agentlib.languages import Phrase
 from autograde import CourseError
 from autograde.classroom.ledger import Ledger, digest_of
-from autograde.classroom.record import BY_HAND, NO_SUBMISSION, Attempt, Result
+from autograde.classroom.record import BY_HAND, EARLIER, NO_SUBMISSION, Attempt, Result
 from autograde.files import read_record
 from autograde.grading.marking import work_behind
 from autograde.grading.shapes import model_shapes, shapes_in
 from autograde.grading.submitted import TIME, files_in
 from autograde.lms.archives import Item
+from autograde.lms.matching import Matcher
 from autograde.lms.roster import Student
-from autograde.lms.system import Told, read_label
+from autograde.lms.system import Told
 from autograde.notebook.cells import Cell, is_answer, is_as_released
 from autograde.notebook.lesson import notebook_path
 from autograde.notebook.reading import Unreadable, read_saved
 from autograde.notebook.repair import lay_out
 from autograde.notebook.verdict import Verdict
 
-EARLIER = "an earlier download"
 # Today these are worked out each time.
 WORKED_OUT = re.compile(r"late penalty of .*|\d+ to mark by hand")
 
@@ -46,12 +46,13 @@ def bring_in_lesson(ledger: Ledger) -> None:
     record.runs = 1
     submissions = ledger.gradebook.submissions()
     exported = read_record(classroom.records / "exported" / f"{lesson}.json", {})
+    matcher = Matcher(list(ledger.class_record.students.values()), lesson, [])
     for id in ledger.class_record.students:
         entry, row = record.entry(id), rows.get(id)
         record.exports.of(id).scores = exported.get(id, [])
         for path in sorted((classroom.root / "replaced" / id / lesson).glob("*.ipynb")):
             _attempt(ledger, id, EARLIER, Item(path.name, path)).set_aside = True
-        attempt = _what_was_submitted(ledger, id)
+        attempt = _what_was_submitted(ledger, id, matcher)
         if row and (row["status"] != "missing" or id in submissions):
             entry.result, entry.reported = _result(row, attempt), float(row["score"]) if row["score"] else None
             entry.flagged = row["status"] in ("review", "unreadable")
@@ -103,7 +104,7 @@ def _attempt(ledger: Ledger, student: str, source: str, item: Item) -> Attempt:
     return attempt
 
 
-def _what_was_submitted(ledger: Ledger, student: str) -> Attempt | None:
+def _what_was_submitted(ledger: Ledger, student: str, matcher: Matcher) -> Attempt | None:
     """Any other file in the folder is left to be found as new, by the next run."""
     folder = ledger.classroom.submitted / student / ledger.lesson
     items = {item.name: item for item in files_in(folder)}
@@ -119,7 +120,7 @@ def _what_was_submitted(ledger: Ledger, student: str) -> Attempt | None:
         entry = ledger.record.entry(student)
         attempt.assigned_by_hand, entry.choice, entry.chosen_after = True, attempt.number, attempt.number
     attempt.flag_is_free = bool(origin.get("late"))
-    attempt.told = Told("Canvas", "LATE") if attempt.flag_is_free else read_label(attempt.name, ledger.lesson).told
+    attempt.told = Told("Canvas", "LATE") if attempt.flag_is_free else matcher.label(attempt.name).told
     ledger.record.folders[student] = {item.name: attempt.digest}
     if TIME in items:
         attempt.time = (folder / TIME).read_text(encoding="utf-8-sig", errors="replace").strip()

@@ -11,7 +11,9 @@ from sqlalchemy import inspect, select, update
 
 from autograde.classroom.gradebook import CLASS, DOCUMENTS
 from autograde.lms.dates import as_written
-from autograde.lms.system import Told, read_label
+from autograde.lms.matching import Matcher
+from autograde.lms.roster import Student
+from autograde.lms.system import Told
 
 
 def upgrade(gradebook: api.Gradebook) -> None:
@@ -20,16 +22,19 @@ def upgrade(gradebook: api.Gradebook) -> None:
     is_old = select(DOCUMENTS.c.name).where(DOCUMENTS.c.name == CLASS, DOCUMENTS.c.json.startswith('{"format":2,'))
     if not (inspect(db.connection()).has_table(DOCUMENTS.name) and db.scalar(is_old)):
         return
-    for name, text in db.execute(select(DOCUMENTS)).all():
-        with suppress(ValueError, KeyError, TypeError):
+    documents = dict(db.execute(select(DOCUMENTS)).all())
+    for name, text in documents.items():
+        with suppress(ValueError, KeyError, TypeError, AttributeError):
             document = json.loads(text)
+            students = [Student(**student) for student in json.loads(documents[CLASS])["students"].values()]
+            matcher = Matcher(students, name, [])
             if name == CLASS:
                 document["format"] = 3
             for attempt in document.get("attempts", []):
-                _upgrade_attempt(attempt, name)
+                _upgrade_attempt(attempt, matcher)
             if "entries" in document:
-                students = {id: _exported(entry) for id, entry in document["entries"].items()}
-                document["exports"] = {"column": document.pop("column", None), "students": students}
+                exported = {id: _exported(entry) for id, entry in document["entries"].items()}
+                document["exports"] = {"column": document.pop("column", None), "students": exported}
             db.execute(update(DOCUMENTS).where(DOCUMENTS.c.name == name).values(json=json.dumps(document)))
 
 
@@ -39,8 +44,8 @@ def _exported(entry: dict[str, Any]) -> dict[str, Any]:
     return {"scores": scores, "comments": entry.pop("exported_comments", []), "marked_at": ["-"] if scores else []}
 
 
-def _upgrade_attempt(attempt: dict[str, Any], lesson: str) -> None:
-    told = read_label(attempt["name"], lesson).told
+def _upgrade_attempt(attempt: dict[str, Any], matcher: Matcher) -> None:
+    told = matcher.label(attempt["name"]).told
     is_late, is_on_time, seconds, unread = map(attempt.pop, ("late", "is_on_time", "seconds_late", "unread_time"))
     if told.system == "Moodle":
         # The worksheet's own words are gone, so these are words that mean the same.

@@ -13,7 +13,7 @@ from autograde.scores.settling import Settled
 
 def due_lines(ledger: Ledger) -> Iterator[str]:
     """Every zone that had to be assumed is said."""
-    deadline, number = deadline_of(ledger), ledger.lesson.partition("_")[0]
+    deadline, number = deadline_of(ledger), ledger.short_name
     times = [as_local(due) for due in deadline.readings]
     if len(times) == 1:
         zone = f"UTC{deadline.readings[0].astimezone():%z}"
@@ -36,7 +36,7 @@ def due_lines(ledger: Ledger) -> Iterator[str]:
 
 
 def extension_lines(ledger: Ledger, student: Student, settled: Settled) -> Iterator[str]:
-    entry, number = ledger.record.entries[student.id], ledger.lesson[:2]
+    entry, number = ledger.record.entries[student.id], ledger.short_name
     for standing in settled.standings:
         if standing.student.id == student.id and standing.is_penalty_in_doubt and standing.lateness.doubt:
             yield f"{student}: {say(*standing.lateness.doubt)}."

@@ -14,7 +14,8 @@ from autograde.classroom.ledger import Ledger
 from autograde.classroom.record import Attempt
 from autograde.lms.directory import Directory
 from autograde.lms.evidence import evidence_in
-from autograde.lms.system import FeedbackFiles, Label, read_label, systems
+from autograde.lms.matching import Matcher
+from autograde.lms.system import FeedbackFiles, Label, systems
 from autograde.notebook.lesson import notebook_path
 from autograde.notebook.reading import Unreadable, read_saved
 from autograde.scores.standings import Standing
@@ -33,8 +34,8 @@ def write_feedback(ledger: Ledger, standings: list[Standing]) -> list[str]:
     if not due:
         raise CourseError(
             say(
-                f"{lesson} 레슨은 채점한 제출물이 없습니다. 먼저 `course grade {lesson[:2]}` 명령을 실행하세요.",
-                f"Nothing has been graded for {lesson}. Run `course grade {lesson[:2]}` first.",
+                f"{lesson} 레슨은 채점한 제출물이 없습니다. 먼저 `course grade {ledger.short_name}` 명령을 실행하세요.",
+                f"Nothing has been graded for {lesson}. Run `course grade {ledger.short_name}` first.",
             )
         )
     uploads = _uploads(ledger, due)
@@ -108,11 +109,9 @@ def _uploads(ledger: Ledger, standings: list[Standing]) -> dict[str, Label]:
         is_doubted = attempt.doubts or (attempt.assigned_by_hand and label.who_is != "nobody")
         return attempt.student in named or not is_doubted
 
-    uploads = {}
+    uploads, matcher = {}, Matcher(list(directory.students.values()), ledger.lesson, [])
     for standing in standings:
-        labelled = [
-            (attempt, read_label(attempt.name, ledger.lesson)) for attempt in attempts.get(standing.student.id, [])
-        ]
+        labelled = [(attempt, matcher.label(attempt.name)) for attempt in attempts.get(standing.student.id, [])]
         if theirs := [pair for pair in labelled if is_theirs(*pair)]:
             uploads[standing.student.id] = max(theirs, key=lambda pair: (pair[0].run, pair[0] is standing.attempt))[1]
     return uploads

@@ -1,26 +1,25 @@
-"""`course report`: one page that shows the term, whom to talk to, and what to teach again."""
+"""`course report`: one page that shows this week and what to decide, the term, whom to talk to, and what to teach again."""
 
 import math
 import re
 import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-
-from markupsafe import Markup
+from datetime import date
 
 from autograde.classroom.ledger import Ledger
-from autograde.lms.roster import Student
-from autograde.lms.tables import as_number
 from autograde.notebook.cells import has_tag, is_answer, is_task, is_test
 from autograde.notebook.template import Template
 from autograde.scores.settling import Settled
 from autograde.scores.standings import Standing
+from autograde.views.agenda import Matter
 from autograde.views.alike import Alike, alike_in, is_too_short
+from autograde.views.grid import blocks_of, cells_of, states
 from autograde.views.pages import page
 from autograde.views.term import VAGUE, Term
 
-MOST_MISTAKES = 10
-MOST_BANDS = 20
+MOST_MISTAKES, MOST_TO_TEACH_AGAIN = 10, 3
+MOST_BANDS = 12
 PRIVATE = re.compile(r"(?s)=== BEGIN MARK SCHEME.*?(=== END MARK SCHEME( ===)?|\Z)")
 
 
@@ -51,6 +50,7 @@ class Section:
     spread: list[tuple[str, int]]
     alike: list[Alike]
     is_too_short: bool
+    short: str
 
     @property
     def id(self) -> str:
@@ -63,24 +63,19 @@ class Section:
         )
 
 
-def report_page(sections: list[Section], term: Term | None, language: str) -> str:
-    def cells_of(student: Student, states: dict[str, tuple[str, str]]) -> Markup:
-        """Here, since a template is slow at 15,000 of them. Nothing in a cell is a student's text."""
-        assert term
-        cells = []
-        for column, mark in zip(term.columns, term.marks_of(student), strict=True):
-            if mark is None:
-                cells.append("<td>")
-                continue
-            band = min(int(4 * (mark.score or 0) / (column.most or 1)), 4)
-            look, (sign, word) = f"b{band}" if mark.state == "scored" else mark.state, states.get(mark.state, ("", ""))
-            score = "" if mark.score is None else f"{as_number(mark.score)}/{as_number(column.most)} "
-            cells.append(f'<td class="{look}{" late" if mark.is_late else ""}" title="{score}{word}">{sign}')
-        return Markup("".join(cells))
-
-    named = [(found, mistake) for found in sections for mistake in found.mistakes if mistake.name not in VAGUE]
-    again = sorted(named, key=lambda pair: -pair[1].students / pair[0].count)[:MOST_MISTAKES]
-    return page("report.html", language, lessons=sections, term=term, again=again, cells_of=cells_of)
+def report_page(sections: list[Section], term: Term, matters: list[Matter], language: str, is_whole: bool) -> str:
+    """If it is not whole, `term` has just one lesson."""
+    by_id = {found.id: found for found in sections}
+    latest_first = [by_id[column.lesson] for column in reversed(term.graded) if column.lesson in by_id]
+    again = [
+        (found, mistake)
+        for found in (by_id[column.lesson] for column in term.recent if column.lesson in by_id)
+        for mistake in [each for each in found.mistakes if each.name not in VAGUE][:MOST_TO_TEACH_AGAIN]
+    ]
+    week = [(column, by_id.get(column.lesson)) for column in term.this_week]
+    grid = {"blocks": blocks_of(term), "cells_of": cells_of, "states": states(language)}
+    shown = {"lessons": latest_first, "week": week, "matters": matters, "again": again}
+    return page("report.html", language, term=term, is_whole=is_whole, today=date.today(), **shown, **grid)
 
 
 def lesson_page(outline: Template) -> str:
@@ -100,16 +95,20 @@ def section_for(ledger: Ledger, settled: Settled, outline: Template) -> Section 
     if not scored:
         return None
     middle, mean, most = statistics.median(scores), round(statistics.fmean(scores), 1), settled.max_score
-    tables = _mistakes(outline, scored), _exercises(outline, ledger.gradebook.points, scored), _spread(scores, most)
+    exercises = _exercises(outline, ledger.gradebook.points, scored)
+    tables = commonest_mistakes(outline, scored), exercises, _spread(scores, most)
     alike = alike_in(ledger, scored)
-    return Section(outline, len(scored), middle, mean, most, *tables, alike, is_too_short(ledger))
+    return Section(outline, len(scored), middle, mean, most, *tables, alike, is_too_short(ledger), ledger.short_name)
 
 
-def _mistakes(template: Template, scored: list[Standing]) -> list[CommonMistake]:
-    """Work that was not attempted is no mistake. Two exercises may word one name differently, and then it is two."""
+def commonest_mistakes(template: Template, standings: list[Standing]) -> list[CommonMistake]:
+    """In the lesson's own words, with no student's name or work, so they can be shown in class.
+
+    Work that was not attempted is no mistake. Two exercises may word one name differently, and then it is two.
+    """
     made_by: dict[tuple[str, str], set[str]] = defaultdict(set)
     places: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for standing in scored:
+    for standing in standings:
         for verdict in standing.result.verdicts.values():
             if verdict.outcome == "failed" and verdict.mistake and verdict.exercise in template.by_id:
                 key = verdict.mistake.name, verdict.sentences(template.language)[0]
@@ -144,7 +143,4 @@ def _spread(scores: list[float], most: float) -> list[tuple[str, int]]:
     top = int(max(most, *scores))
     width = max(1, math.ceil(top / MOST_BANDS))
     bands = Counter(int(score) // width for score in scores)
-    return [
-        (str(band) if width == 1 else f"{band * width}–{min(top, band * width + width - 1)}", bands[band])
-        for band in range(top // width, -1, -1)
-    ]
+    return [(f"{band * width}{'+' if width > 1 else ''}", bands[band]) for band in range(top // width + 1)]

@@ -61,7 +61,7 @@ def _as_csv(settled: Settled) -> bytes:
         scores = as_number(standing.score), as_number(settled.max_score)
         late = "yes" if standing.late else "unknown" if standing.lateness.is_unknown else ""
         sheet.writerow(
-            [as_text(student.shown_id), as_text(student.name), standing.status, *scores, late, as_text(notes)]
+            [as_text(student.shown_id), as_text(student.name), standing.shown_status, *scores, late, as_text(notes)]
         )
     # Without the byte order mark, Korean Excel misreads the file.
     return text.getvalue().encode("utf-8-sig", "replace")

@@ -20,10 +20,16 @@ def section(heading: str, entries: list[str], where_the_rest_is: str = "") -> li
 
 def tell(lines: Iterable[str], problem: str = "") -> int:
     for line in lines:
-        print(*fitted(line, max(shutil.get_terminal_size().columns - 1, 30)), sep="\n", flush=True)
+        # A command that was broken in two could not be pasted.
+        width = 2 * len(line) if line.startswith(" ") and line.split()[:1] == ["course"] else _width()
+        print(*fitted(line, width), sep="\n", flush=True)
     if problem:
         raise CourseError(problem)
     return 0
+
+
+def _width() -> int:
+    return max(shutil.get_terminal_size().columns - 1, 30)
 
 
 def fitted(line: str, width: int) -> Iterator[str]:

@@ -6,18 +6,22 @@ from collections.abc import Iterator
 from agentlib.languages import Phrase, say
 from agentlib.pictures.canvas import shorten
 from autograde.classroom.ledger import Ledger
+from autograde.classroom.pasting import command
 from autograde.classroom.record import Attempt, Entry
 from autograde.grading.run import Grading
 from autograde.lms.dates import as_local, as_written, read_date
 from autograde.lms.tables import as_number
 from autograde.running.runner import Runner
 from autograde.scores.settling import Settled
+from autograde.scores.standings import Standing
 from autograde.views.dates import due_lines
 from autograde.views.screen import section
 
 STATUSES = {
     "unreadable": Phrase("읽을 수 없음", "Unreadable"),
     "review": Phrase("확인 필요", "Review"),
+    "excused": Phrase("면제", "Excused"),
+    "undecided": Phrase("수강하지 않던 때", "Not in the class then"),
     "missing": Phrase("미제출", "Missing"),
     "repaired": Phrase("복구 후 채점", "Repaired"),
     "graded": Phrase("채점 완료", "Graded"),
@@ -28,33 +32,33 @@ STAGES = {"reading": "읽기", "running": "실행", "writing": "쓰기"}
 
 def summary(ledger: Ledger, grading: Grading, settled: Settled, runner: Runner) -> list[str]:
     lesson, standings = ledger.lesson, settled.standings
-    listing, sheet = f"course attempts {lesson[:2]}", f"grades/{lesson}.csv"
+    listing, sheet = f"course attempts {ledger.short_name}", f"grades/{lesson}.csv"
 
     def with_status(status: str) -> list[str]:
         found = [
             f"{s.student}: {shorten('; '.join(say(*note) for note in s.notes), 300)}"
             for s in standings
-            if s.status == status
+            if _status_of(s) == status
         ]
         return section(say(*STATUSES[status]), found, sheet)
 
     lines = list(_warnings(ledger, grading))
-    unmatched = [f"{attempt}: {say(*attempt.doubts[0])}" for attempt in ledger.record.attempts if not attempt.student]
+    nobodys = [attempt for attempt in ledger.record.attempts if not (attempt.student or attempt.is_ignored)]
+    unmatched = [f"{attempt}: {say(*attempt.doubts[0])}" for attempt in nobodys]
     lines += section(say(*UNMATCHED), unmatched[::-1], listing)
     if unmatched:
-        use = f"course grade {lesson[:2]} --use"
+        use = f"course grade {ledger.short_name} --use"
         lines.append(
             say(f"  학생에게 배정하려면: {use} 학번=제출번호", f"  To give one to a student: {use} STUDENT=ATTEMPT")
         )
     lines += with_status("unreadable") + with_status("review")
+    if any(standing.doubts for standing in standings):
+        accept = f"course accept {ledger.short_name}"
+        lines.append(say(f"  확인한 뒤 그대로 두려면: {accept} 학번", f"  To let one stand: {accept} STUDENT"))
     if unmarked := sum(standing.unmarked for standing in standings):
-        lines.append(
-            say(
-                f"서술형 답 {unmarked}개가 채점을 기다립니다. 여기서 `jupyter lab`을 실행하고 Nbgrader → Formgrader를 여세요.",
-                f"{unmarked} written answer(s) wait for a mark: run `jupyter lab` here, then Nbgrader → Formgrader.",
-            )
-        )
-    lines += section(say("명단", "Roster"), grading.roster_lines) + with_status("missing")
+        waiting = say(f"서술형 답 {unmarked}개가 채점을 기다립니다", f"{unmarked} written answer(s) wait for a mark")
+        lines.append(f"{waiting}: {command('marks', ledger.short_name)}")
+    lines += section(say("명단", "Roster"), grading.roster_lines) + with_status("undecided") + with_status("missing")
     attempts = ledger.record.attempts_by_student()
     several = [
         f"{standing.student}: {standing.attempt}{say(',', ' from')} {standing.attempt.source}"
@@ -66,7 +70,7 @@ def summary(ledger: Ledger, grading: Grading, settled: Settled, runner: Runner) 
         [say("바뀐 점수는 없습니다.", "No score changed.")] if ledger.record.runs > 1 else []
     )
     lines += due_lines(ledger)
-    counts = Counter[str](standing.status for standing in standings)
+    counts = Counter(map(_status_of, standings))
     tally = ", ".join(
         say(f"{name.ko} {counts[status]}명", f"{counts[status]} {status}")
         for status, name in reversed(STATUSES.items())
@@ -82,6 +86,10 @@ def summary(ledger: Ledger, grading: Grading, settled: Settled, runner: Runner) 
     ]
 
 
+def _status_of(standing: Standing) -> str:
+    return "undecided" if standing.undecided and standing.status == "missing" else standing.shown_status
+
+
 def changes(ledger: Ledger, settled: Settled) -> list[str]:
     """Every one, however many."""
     now, none = {standing.student.id: standing.score for standing in settled.standings}, say("점수 없음", "no score")
@@ -91,7 +99,7 @@ def changes(ledger: Ledger, settled: Settled) -> list[str]:
     ]
     if lines and any((ledger.classroom.feedback / id / ledger.lesson).exists() for id in settled.changes):
         lines.append(
-            say("  피드백을 새로 만들려면: ", "  To renew their feedback: ") + f"course feedback {ledger.lesson[:2]}"
+            say("  피드백을 새로 만들려면: ", "  To renew their feedback: ") + f"course feedback {ledger.short_name}"
         )
     return [f"{say('바뀐 점수', 'Scores changed')} ({len(settled.changes)}):", *lines] if lines else []
 
@@ -132,6 +140,7 @@ def _facts(attempt: Attempt, ledger: Ledger) -> Iterator[str]:
         Phrase("LMS가 지각으로 표시", "late by the LMS"): attempt.told.meaning.is_late,
         Phrase(f"{time} 제출", f"handed in {time}"): time,
         Phrase("격리 없이 실행", "trusted, so not confined"): attempt.is_trusted,
+        Phrase("누구의 것도 아니라고 정함", "you said that it is nobody's"): attempt.is_ignored and not attempt.student,
         Phrase("직접 고른 파일", "your choice"): is_chosen,
         Phrase("submitted/에서 빼서 제외됨", "set aside when it was taken out of submitted/"): attempt.set_aside,
     }

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from agentlib.languages import say
 from autograde.classroom.record import Exports
+from autograde.lms.roster import Student
 from autograde.lms.system import Column, Sheet
 from autograde.lms.tables import read_number
-from autograde.scores.standings import Standing
 from autograde.views.screen import section
 
 BOX_KO = "스프레드시트에서보다 무들에서 더 최근에 수정된 레코드 업데이트 허용"
@@ -14,25 +14,25 @@ BOX_EN = "Allow updating records that have been modified more recently in Moodle
 
 
 def upload_advice(
-    exports: Exports, sheet: Sheet, column: Column, filled: dict[int, Standing], scores: dict[int, float], path: Path
+    exports: Exports, sheet: Sheet, column: Column, filled: dict[int, Student], scores: dict[int, float], path: Path
 ) -> list[str]:
     """The last line says what to do. `filled` and `scores` are by row."""
     most = read_number(column.out_of) if sheet.per_assignment else None
     locked = filled.keys() & sheet.locked
-    too_high = {row for row in filled.keys() - locked if most is not None and scores[row] > most}
+    too_high = {row for row in filled.keys() - locked if most is not None and scores.get(row, 0) > most}
     lines = section(
         say(
             "성적부에서 잠겼거나 덮어쓴 성적이라 Moodle이 받지 않습니다. 그곳에서 먼저 푸세요",
             "Moodle will not take these, since they are locked or overridden in its gradebook; undo that there first",
         ),
-        [str(filled[row].student) for row in sorted(locked)],
+        [str(filled[row]) for row in sorted(locked)],
     ) + section(
         say("만점을 넘어 Moodle이 받지 않습니다", "Moodle will not take these, since they are above its maximum"),
-        [str(filled[row].student) for row in sorted(too_high)],
+        [str(filled[row]) for row in sorted(too_high)],
     )
     is_used = False
     for row in filled.keys() & sheet.marked_at.keys():
-        earlier = exports.of(filled[row].student.id)
+        earlier = exports.of(filled[row].id)
         is_used |= sheet.marked_at[row] in earlier.marked_at
         earlier.marked_at = list(dict.fromkeys([*earlier.marked_at, sheet.marked_at[row]]))
     if len(locked | too_high) == len(filled):

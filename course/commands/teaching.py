@@ -130,7 +130,7 @@ def attempts(lesson: str, student: str | None) -> int:
     "export",
     "LMS에서 내려받은 성적표를 채웁니다",
     "fill in the grade sheet that an LMS gave out",
-    LESSON,
+    Argument("lesson", "레슨, 또는 학기 합계라면 term", "a lesson, or term for the term's total", metavar="LESSON"),
     Argument("sheet", metavar="SHEET", type=Path),
     Argument(
         "--column",
@@ -152,7 +152,7 @@ def attempts(lesson: str, student: str | None) -> int:
     flag("--overwrite", "성적표에 이미 있는 점수도 바꿉니다", "replace marks that are already in the sheet"),
 )
 def export(lesson: str, sheet: Path, column: str | None, scale: bool, out_of: float | None, overwrite: bool) -> int:
-    from autograde.transaction import fill_sheet
+    from autograde.transaction import fill_sheet, fill_term_sheet
     from autograde.views import summary
     from autograde.views.export import Options
 
@@ -162,8 +162,12 @@ def export(lesson: str, sheet: Path, column: str | None, scale: bool, out_of: fl
                 f"--out-of가 {out_of:g}입니다. 0보다 큰 수를 쓰세요.", f"--out-of is {out_of:g}. Give a number above 0."
             )
         )
+    options = Options(column, scale, out_of, overwrite)
+    if lesson == "term":
+        found, lines = fill_term_sheet(_this_class(), sheet, options)
+        return tell([*found.changes, *lines], " ".join(found.problems))
     with _open(lesson) as ledger:
-        settled, lines = fill_sheet(ledger, sheet, Options(column, scale, out_of, overwrite))
+        settled, lines = fill_sheet(ledger, sheet, options)
         return tell([*summary.changes(ledger, settled), *lines], settled.problem)
 
 
@@ -230,11 +234,11 @@ def due(lesson: str, when: list[str]) -> int:
     ),
 )
 def extend(lesson: str, student: str, until: str, roster: Path | None) -> int:
-    from autograde.grading import decisions, run
+    from autograde.grading import decisions, enrolment
     from autograde.views import dates, summary
 
     with _open(lesson) as ledger:
-        lines = run.take_roster(ledger, roster)[1] if roster else []
+        lines = enrolment.take_roster(ledger, roster)[1] if roster else []
         extended = decisions.extend(ledger, student, until)
         settled = _finish_with_feedback(ledger)
         lines += [*summary.changes(ledger, settled), *dates.extension_lines(ledger, extended, settled)]
@@ -266,8 +270,8 @@ def term(weights: list[str] | None) -> int:
 
 @command(
     "report",
-    "학기 현황과 다시 가르칠 것을 한 페이지로 만듭니다",
-    "write a page on the term, and what to teach again",
+    "이번 주에 결정할 일, 학기 현황, 다시 가르칠 것을 한 페이지로 만듭니다",
+    "write a page on what to decide this week, the term, and what to teach again",
     ANY_LESSON,
 )
 def report(lesson: str | None) -> int:

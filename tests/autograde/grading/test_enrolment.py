@@ -7,18 +7,23 @@ from autograde import CourseError
 from autograde.classroom.record import ClassRecord
 from autograde.grading.enrolment import enrol
 from autograde.lms.roster import read_roster
+from autograde.scores.membership import memberships
 
 CANVAS = (
     'Student,ID,SIS User ID,SIS Login ID,Section\n"Lee, Ann",101,00260001,alee,A\n"Park, Jun",102,00260002,jpark,A\n'
 )
 
 
-def after(tmp_path, *rosters):
+def class_after(tmp_path, *rosters):
     roll = ClassRecord()
     for text in rosters:
         (tmp_path / "roster.csv").write_text(text, encoding="utf-8")
         enrol(roll, read_roster(tmp_path / "roster.csv")[0], set(roll.students))
-    return {id: (student.shown_id, student.enrolled) for id, student in roll.students.items()}
+    return roll
+
+
+def after(tmp_path, *rosters):
+    return {id: (each.shown_id, each.enrolled) for id, each in class_after(tmp_path, *rosters).students.items()}
 
 
 @pytest.mark.parametrize(
@@ -69,8 +74,40 @@ def test_marks_survive_a_roster_that_excel_stripped_of_zeros(room, lesson03):
     assert f"260001,alee,A,{FULL - 1}" in stripped.read_text(encoding="utf-8")
 
 
-def test_a_student_who_leaves_keeps_their_work(room, lesson03):
-    room.grade({"leeann_101_1_a.ipynb": lesson03.solved()}, "--roster", room.write("canvas.csv", CANVAS))
-    said = room.course("grade", "3", "--roster", room.write("new.csv", "Student ID,Name\n00260009,Zoe Quinn\n"))
-    assert "Their work is kept" in said
-    assert room.outcomes() == {"00260001": ("review", str(FULL)), "00260009": ("missing", "")}
+def roster_of(people):
+    """Each word is a student's letter, and perhaps their section's digit."""
+    return "Student ID,Name,Section\n" + "".join(f"{word[0]},Name {word[0]},{word[1:]}\n" for word in people.split())
+
+
+@pytest.mark.parametrize(
+    ("rosters", "left", "asked"),
+    [
+        (["a b c", "a b"], "c", ""),
+        (["a b c", "a b", "a b c"], "", ""),
+        (["a b c d e f g h i j k l", "a b c d e f g h i"], "jkl", ""),
+        (["a b c d e f", "a b c"], "", "def"),
+        (["a b c d e f", "a b c", "a b c d e"], "f", ""),
+        (["a1 b1 c2 d2 e2", "a1 b1"], "", ""),
+        (["a1 b1 c2 d2 e2", "a"], "b", ""),
+        (["a1 b1 c2", "a1 b1"], "", "c"),
+        (["a b c", "d e f", "a b", "d e f"], "c", "ab"),
+        (["a b c", "x y z"], "", ""),
+    ],
+)
+def test_a_roster_speaks_only_for_the_part_of_the_class_that_it_covers(rosters, left, asked, tmp_path):
+    members = memberships(class_after(tmp_path, *map(roster_of, rosters)))
+    assert "".join(id for id, member in members.items() if member.state != "enrolled") == left
+    assert "".join(id for id, member in members.items() if member.lacking) == asked
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "name"),
+    [
+        ("김민준", "민준 김", "김민준"),
+        ("김민준", "김 민준", "김민준"),
+        ("Ann Lee", '"Lee, Ann"', "Ann Lee"),
+        ("lea mele", "Léa Mélé", "Léa Mélé"),
+    ],
+)
+def test_a_name_in_another_order_is_no_new_name(first, then, name, tmp_path):
+    assert class_after(tmp_path, *(f"학번,이름\n1,{each}\n" for each in (first, then))).students["1"].name == name

@@ -1,4 +1,6 @@
-"""A Korean class on Moodle, through three weeks, with a correction in the second. One student is played for real."""
+"""A Korean class on Moodle, through three weeks, with a correction in the second. One student is played for real,
+one leaves, and one joins.
+"""
 
 import ast
 import csv
@@ -33,7 +35,8 @@ from autograde.authoring.sample import Submissions
 from autograde.files import as_json
 
 SECOND = "04_dataclasses"
-STUDENTS = {"0001": "김민지", "0002": "박준", "0003": "=이<b>하나", "0004": "최솔", "0005": "정다온"}
+STUDENTS = {"0001": "김민지", "0002": "박준", "0003": "=이<b>하나", "0004": "최솔", "0005": "정다온", "0006": "한결"}
+LEAVER, JOINER = "0006", "0007"
 PRINTING = {
     LESSON: ("masked", "def masked(history):\n    print(history)"),
     NINE: ("transcript", "def transcript(history):\n    print(history)"),
@@ -74,6 +77,8 @@ def test_three_weeks(tmp_path, narrow):
     room = Class(tmp_path / "수업")
     room.configure('c.LateSubmissionPlugin.penalty_method = "zero"')
 
+    students = dict(STUDENTS)
+
     def teacher(*arguments, **options):
         return is_korean_and_fits(room.course(*arguments, **options))
 
@@ -87,7 +92,7 @@ def test_three_weeks(tmp_path, narrow):
         path.write_bytes(as_json(notebook))
 
     def week(lesson, notebooks, late=()):
-        key = {id: f"{lesson[:2]}{id}".lstrip("0") for id in STUDENTS}
+        key = {id: f"{lesson[:2]}{id}".lstrip("0") for id in students}
         text = io.StringIO()
         sheet = csv.writer(text)
         sheet.writerow(
@@ -104,7 +109,7 @@ def test_three_weeks(tmp_path, narrow):
                 "Feedback comments",
             ]
         )
-        for id, name in STUDENTS.items():
+        for id, name in students.items():
             status, time = (
                 ("Submitted for grading", "Monday, 2 June 2025, 9:00 AM") if id in notebooks else ("No submission", "-")
             )
@@ -125,11 +130,12 @@ def test_three_weeks(tmp_path, narrow):
             )
         room.write("sheet.csv", text.getvalue())
         entries = {
-            f"{STUDENTS[id]}_{key[id]}_assignsubmission_file/a.ipynb": notebook for id, notebook in notebooks.items()
+            f"{students[id]}_{key[id]}_assignsubmission_file/a.ipynb": notebook for id, notebook in notebooks.items()
         }
-        is_korean_and_fits(room.grade(entries, "--roster", "sheet.csv", lesson=lesson))
+        said = is_korean_and_fits(room.grade(entries, "--roster", "sheet.csv", lesson=lesson))
         teacher("export", lesson, "sheet.csv", "--scale")
         assert f"학생 {len(notebooks)}명의 피드백" in teacher("feedback", lesson)
+        return said
 
     def handed_in(lesson):
         student("hand-in", lesson, "--student", "0001")
@@ -146,10 +152,11 @@ def test_three_weeks(tmp_path, narrow):
     answer(LESSON, masked=first.template.solutions["masked"])
     week(
         LESSON,
-        {"0001": handed_in(LESSON), "0002": first.solved(), "0003": careless(first), "0004": first.solved()},
+        {"0001": handed_in(LESSON), "0002": first.solved(), "0003": careless(first)}
+        | dict.fromkeys(["0004", LEAVER], first.solved()),
         ["0002"],
     )
-    assert [row["score"] for row in room.rows().values()] == ["2", "0", "0", "11", ""]
+    assert [row["score"] for row in room.rows().values()] == ["2", "0", "0", "11", "", "11"]
     assert "0 → 11" in teacher("extend", "3", "박준", "--until", "2025-06-03")
 
     # Week 2: the instructor adds an exercise, and the course corrects two lessons.
@@ -172,9 +179,14 @@ def test_three_weeks(tmp_path, narrow):
     states = json.loads(student("status", "--json"))
     assert (states[LESSON]["masked"], states[SECOND]["double"]) == ("passed", "passed")
     second = Submissions(room.root / "source", SECOND)
-    week(SECOND, {"0001": handed_in(SECOND), "0002": second.solved(), "0003": b"cut short"})
+    del students[LEAVER]
+    students[JOINER] = "서온"
+    handed = {"0001": handed_in(SECOND), "0002": second.solved(), "0003": b"cut short", JOINER: second.solved()}
+    said = week(SECOND, handed)
+    assert "(기록은 그대로 둡니다): 0006 한결" in said and "새로 수강: 0007 서온" in said
     assert room.outcomes(SECOND)["0001"] == ("graded", "2")
-    teacher("term")
+    assert f"course excuse 03 {JOINER}" in teacher("term")
+    teacher("excuse", "03", JOINER)
     assert (room.root / "grades" / "term.csv").read_text(encoding="utf-8-sig").splitlines()[
         1
     ] == "0001,김민지,가반,2,2,,4"
@@ -191,7 +203,8 @@ def test_three_weeks(tmp_path, narrow):
     third = Submissions(room.root / "source", NINE)
     week(NINE, {"0002": third.solved(), "0003": careless(third)})
     said = teacher("term")
-    assert "제출을 멈춘 학생 (2): 0005 정다온: 03, 04, 09 0004 최솔: 04, 09" in said and "채점 전 1명" in said
+    assert "제출을 멈춘 학생 (2): 0005 정다온: 03, 04, 09 0004 최솔: 04, 09" in said and "course marks 09" in said
+    assert LEAVER not in said and JOINER not in said and room.outcomes()[LEAVER] == ("graded", "11")
     full = sum(second.template.points.values())
     with (room.root / "grades" / "term.csv").open(encoding="utf-8-sig", newline="") as file:
         assert list(csv.reader(file)) == [
@@ -201,16 +214,23 @@ def test_three_weeks(tmp_path, narrow):
             ["0003", "'=이<b>하나", "가반", "0", "unreadable", "0", "0"],
             ["0004", "최솔", "나반", "11", "missing", "missing", "11"],
             ["0005", "정다온", "나반", "missing", "missing", "missing", "0"],
+            [LEAVER, "한결", "나반", "11", "left", "left", "11"],
+            [JOINER, "서온", "나반", "excused", f"{full:g}", "missing", f"{full / (full + 18) * (full + 29):.2f}"],
         ]
     room.mark("0002", "rules_or_model", 3, NINE)
     teacher("term", "--weights", "9=2")
     assert "가중치: 09=2" in teacher("term")
     totals = [line.split(",")[-1] for line in (room.root / "grades" / "term.csv").read_text("utf-8-sig").splitlines()]
-    assert totals[2::2] == ["100", "25"]
+    assert totals[2::2] == ["100", "25", "25"] and totals[-1] == "33.33"
+    sheet = room.write("합계.csv", f"학번,학기 합계\n0002,\n{JOINER},\n")
+    teacher("export", "term", sheet.name)
+    assert sheet.read_text(encoding="utf-8").split()[-2:] == ["0002,100", f"{JOINER},33.33"]
     page = room.root / "grades" / "report.html"
     text, html = text_of(page), page.read_text(encoding="utf-8")
     headings = [
         "학생의 이름과 성적이 들어",
+        "이번 주",
+        "결정할 일",
         "학기 한눈에 보기",
         "제출을 멈춘 학생",
         "같은 실수를 되풀이",
