@@ -167,7 +167,7 @@ def test_every_command_of_the_report_settles_its_matter(room, tmp_path):
     room.configure(ZERO)
     room.course("due", "1", "2020-01-01")
     room.grade({"a/hw.ipynb": b"cut short"}, lesson=ONE)
-    entries = {"b/hw.ipynb": work(room, TWO), "a/hw.ipynb": work(room, TWO, "return int(input())")}
+    entries = {"b/hw.ipynb": work(room, TWO), "a/hw.ipynb": work(room, TWO, "return x\nx = int(input())")}
     room.grade(entries | {"Ann Lee/Cy Park.ipynb": work(room, TWO)}, "--roster", roster(room, "acd"), lesson=TWO)
     room.submit("d", work(room, ONE), ONE).with_name("timestamp.txt").write_bytes(b"2021-01-01 00:00:00 UTC")
     room.course("grade", "1")
@@ -177,8 +177,8 @@ def test_every_command_of_the_report_settles_its_matter(room, tmp_path):
     room.course("grade", EXAM)
     room.course("report")
     asked = matters(room)
-    for reason in ["unreadable", "input()", "not matched", "on no roster", "dropped them", "being late", "Odd"]:
-        assert sum(reason in text for text in asked) == 1, (reason, asked)
+    for reason in ["unreadable", "waits for input", "not matched", "on no roster", "dropped them", "being late", "Odd"]:
+        assert sum(reason in text for text in asked) == 1, reason + "\n".join(asked)
     for number, (text, way) in enumerate((text, way) for text, ways in asked.items() for way in ways):
         copy = Class(shutil.copytree(room.root, tmp_path / str(number)))
         copy.course(*shlex.split(way)[1:])
@@ -187,7 +187,7 @@ def test_every_command_of_the_report_settles_its_matter(room, tmp_path):
         assert text not in matters(copy), way
     room.course("accept", "2", "a")
     assert room.outcomes(TWO)["a"] == ("graded", "0")
-    room.grade({"a/hw.ipynb": work(room, TWO, "return int(input()) + 1")}, lesson=TWO)
+    room.grade({"a/hw.ipynb": work(room, TWO, "return y\ny = int(input())")}, lesson=TWO)
     assert room.outcomes(TWO)["a"] == ("review", "0")
     before = room.everything()
     for refused in (["accept", "2", "b"], ["ignore", "2", "99"], ["excuse", "1", "7", "a"], ["roster", "--left", "z"]):
