@@ -178,7 +178,7 @@ class LessonRecord:
 
 
 @dataclass
-class Listing:
+class ClassListing:
     """One word on who is in the class: a roster, or that `students` were added or have left. Each has their section.
 
     `lessons` are those that a roster was given for. `graded` had been graded by then, `new` were not known before,
@@ -208,7 +208,7 @@ class ClassRecord:
     format: int = FORMAT
     students: dict[str, Student] = field(default_factory=dict)
     has_roster: bool = False
-    listings: list[Listing] = field(default_factory=list)
+    listings: list[ClassListing] = field(default_factory=list)
     weights: dict[str, float] = field(default_factory=dict)
     term_exports: Exports = field(default_factory=Exports)
     # The token of the last staged files that the gradebook has accepted.

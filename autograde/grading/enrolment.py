@@ -7,7 +7,7 @@ from pathlib import Path
 from agentlib.languages import say
 from autograde import CourseError
 from autograde.classroom.ledger import Ledger
-from autograde.classroom.record import ClassRecord, Listing
+from autograde.classroom.record import ClassListing, ClassRecord
 from autograde.grading.listings import add_roster, is_from_its_week, new_listing
 from autograde.lms.directory import Directory, orders_of, without_zeros
 from autograde.lms.roster import Student, read_roster
@@ -37,10 +37,10 @@ def take_roster(
 
 
 def enrol(
-    class_record: ClassRecord, rows: list[Student], with_work: set[str], listing: Listing | None = None
+    class_record: ClassRecord, rows: list[Student], with_work: set[str], listing: ClassListing | None = None
 ) -> tuple[dict[str, Student], list[str]]:
     """Returns the roster's rows by their students' ids, and a line for each change."""
-    listing = listing or Listing("roster")
+    listing = listing or ClassListing("roster")
     known = Directory(class_record.students.values())
     listed: dict[str, Student] = {}
     unplaced = rows

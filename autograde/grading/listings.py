@@ -7,7 +7,7 @@ from typing import Literal
 from agentlib.languages import say
 from autograde import CourseError
 from autograde.classroom.ledger import Ledger
-from autograde.classroom.record import ClassRecord, Listing
+from autograde.classroom.record import ClassListing, ClassRecord
 from autograde.lms.directory import Directory
 from autograde.lms.roster import Student
 from autograde.scores.membership import memberships
@@ -15,9 +15,9 @@ from autograde.scores.membership import memberships
 MOST_NAMED = 10
 
 
-def new_listing(ledger: Ledger, kind: Literal["roster", "added", "left"], ids: Iterable[str] = ()) -> Listing:
+def new_listing(ledger: Ledger, kind: Literal["roster", "added", "left"], ids: Iterable[str] = ()) -> ClassListing:
     now, graded = datetime.now(UTC).replace(microsecond=0), sorted(ledger.gradebook.lessons_with_work())
-    return Listing(kind, dict.fromkeys(ids, ""), now, graded=graded)
+    return ClassListing(kind, dict.fromkeys(ids, ""), now, graded=graded)
 
 
 def follow_nbgrader(ledger: Ledger) -> None:
@@ -48,12 +48,14 @@ def _keep_the_first_roster(ledger: Ledger, new: set[str]) -> None:
     students, graded = ledger.class_record.students.values(), sorted(ledger.gradebook.lessons_with_work())
     gone = {student.id: "" for student in students if student.name and not student.enrolled and student.id not in new}
     ledger.class_record.listings += [
-        Listing("roster", {student.id: student.section for student in students if student.enrolled}, graded=graded),
-        *([Listing("left", gone, graded=graded)] if gone else []),
+        ClassListing(
+            "roster", {student.id: student.section for student in students if student.enrolled}, graded=graded
+        ),
+        *([ClassListing("left", gone, graded=graded)] if gone else []),
     ]
 
 
-def is_from_its_week(class_record: ClassRecord, roster: Listing) -> bool:
+def is_from_its_week(class_record: ClassRecord, roster: ClassListing) -> bool:
     """A lesson is being graded again with the roster that it had, and another has been given since."""
     rosters = [each for each in class_record.listings if each.is_roster and not each.is_taken_back]
     its_own = [each for each in rosters if {*roster.lessons} & {*each.lessons}]
@@ -61,7 +63,7 @@ def is_from_its_week(class_record: ClassRecord, roster: Listing) -> bool:
     return is_same and its_own[-1] is not rosters[-1] and rosters[-1].students != roster.students
 
 
-def add_roster(class_record: ClassRecord, roster: Listing, with_work: set[str]) -> list[str]:
+def add_roster(class_record: ClassRecord, roster: ClassListing, with_work: set[str]) -> list[str]:
     """Returns what the instructor should be told."""
     standing = [listing for listing in class_record.listings if not listing.is_taken_back]
     rosters = [listing for listing in standing if listing.is_roster]
@@ -105,7 +107,7 @@ def take_back(ledger: Ledger) -> list[str]:
     return [say(f"되돌렸습니다: {what}", f"Undone: {what}"), *lines]
 
 
-def _change(class_record: ClassRecord, listing: Listing, with_work: set[str]) -> list[str]:
+def _change(class_record: ClassRecord, listing: ClassListing, with_work: set[str]) -> list[str]:
     before, is_first = _states(class_record), listing.is_roster and not class_record.has_roster
     class_record.listings.append(listing)
     lines = _changes_since(before | dict.fromkeys(listing.new, "stranger"), class_record, with_work, is_first)
@@ -154,7 +156,7 @@ def _changes_since(
     return [f"{heading}: {_named(class_record, ids)}" for heading, ids in groups.items()]
 
 
-def _kept_lines(class_record: ClassRecord, roster: Listing) -> Iterator[str]:
+def _kept_lines(class_record: ClassRecord, roster: ClassListing) -> Iterator[str]:
     members = memberships(class_record).items()
     lacked = {id: each for id, each in members if each.state == "enrolled" and id not in roster.students}
     if kept := [id for id, each in lacked.items() if each.is_listed or not each.is_by_hand]:

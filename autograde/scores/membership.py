@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from autograde.classroom.record import ClassRecord, Listing
+from autograde.classroom.record import ClassListing, ClassRecord
 
 # A roster that lacks more than this many, and more than this share, is more likely a part of the class than its whole.
 FEW, MOST_SHARE = 2, 1 / 4
@@ -15,8 +15,8 @@ FEW, MOST_SHARE = 2, 1 / 4
 class Arrival:
     """With a listing that they had `left` by, they came back."""
 
-    by: Listing
-    left: Listing | None = None
+    by: ClassListing
+    left: ClassListing | None = None
     # Nobody else of the class was on that roster, so it may just be another section's.
     is_apart: bool = False
 
@@ -34,10 +34,10 @@ class Membership:
     """A `stranger` is known only by a folder's name, or from a roster that was not this class's."""
 
     state: Literal["enrolled", "left", "stranger"] = "stranger"
-    left: Listing | None = None
+    left: ClassListing | None = None
     arrivals: list[Arrival] = field(default_factory=list)
     # A roster that lacks them, and was not believed.
-    lacking: Listing | None = None
+    lacking: ClassListing | None = None
     # The instructor's word holds until a roster changes its own.
     is_by_hand: bool = False
     is_listed: bool = False
@@ -55,7 +55,7 @@ class Membership:
         self.arrivals += [arrival] if arrival and self.state != "enrolled" else []
         self.state, self.left, self.lacking = "enrolled", None, None
 
-    def leave(self, listing: Listing) -> None:
+    def leave(self, listing: ClassListing) -> None:
         self.state, self.left, self.lacking = "left", self.left or self.lacking or listing, None
 
 
@@ -64,7 +64,7 @@ def memberships(class_record: ClassRecord) -> dict[str, Membership]:
     taken_back = {id for listing in class_record.listings if listing.is_taken_back for id in listing.new}
     for id in [] if class_record.has_roster else class_record.students.keys() - taken_back:
         found[id].state = "enrolled"
-    rosters: list[Listing] = []
+    rosters: list[ClassListing] = []
     for listing in class_record.listings:
         if listing.is_taken_back:
             continue
@@ -84,7 +84,7 @@ def memberships(class_record: ClassRecord) -> dict[str, Membership]:
     return {id: found[id] for id in class_record.students}
 
 
-def _follow(roster: Listing, earlier: list[Listing], found: dict[str, Membership]) -> None:
+def _follow(roster: ClassListing, earlier: list[ClassListing], found: dict[str, Membership]) -> None:
     listed = roster.students.keys()
     peers = {id for other in earlier if not listed.isdisjoint(other.students) for id in other.students}
     absent = {

@@ -8,7 +8,7 @@ from agentlib.languages import Phrase, say
 from agentlib.pictures.canvas import shorten
 from autograde.classroom.ledger import Ledger
 from autograde.classroom.pasting import command, word_for
-from autograde.classroom.record import Attempt, Listing
+from autograde.classroom.record import Attempt, ClassListing
 from autograde.lms.directory import Directory
 from autograde.lms.evidence import evidence_in
 from autograde.lms.roster import Student
@@ -159,7 +159,7 @@ def _came(arrival: Arrival) -> str:
     return say(f"수강을 시작하기 전의 레슨입니다. 처음 확인: {where}", f"set before they joined; first seen in {where}")
 
 
-def _named(listing: Listing) -> str:
+def _named(listing: ClassListing) -> str:
     name = listing.file or say("직접 고친 명단", "your own change of the roster")
     return name + (f" ({listing.given.astimezone():%Y-%m-%d})" if listing.given else "")
 

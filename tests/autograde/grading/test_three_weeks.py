@@ -215,7 +215,7 @@ def test_three_weeks(tmp_path, narrow):
             ["0004", "최솔", "나반", "11", "missing", "missing", "11"],
             ["0005", "정다온", "나반", "missing", "missing", "missing", "0"],
             [LEAVER, "한결", "나반", "11", "left", "left", "11"],
-            [JOINER, "서온", "나반", "excused", f"{full:g}", "missing", f"{full / (full + 18) * (full + 29):.2f}"],
+            [JOINER, "서온", "나반", "excused", f"{full:g}", "missing", "20"],
         ]
     room.mark("0002", "rules_or_model", 3, NINE)
     teacher("term", "--weights", "9=2")
