@@ -202,6 +202,11 @@ class ClassListing:
     def is_roster(self) -> bool:
         return self.kind == "roster"
 
+    @property
+    def shows_the_class(self) -> bool:
+        """Not the names that were typed into Formgrader before the term began."""
+        return self.is_roster and bool(self.given or self.graded)
+
 
 @dataclass
 class ClassRecord:

@@ -73,7 +73,8 @@ def add_roster(class_record: ClassRecord, roster: ClassListing, with_work: set[s
     lines = _change(class_record, roster, with_work)
     if any(member.left is roster for member in memberships(class_record).values()):
         lines.append(say("잘못 준 명단이면: ", "If it is the wrong roster: ") + "course roster --undo")
-    if rosters and all(other.students.keys().isdisjoint(roster.students) for other in rosters):
+    known = {id for other in rosters if other.shows_the_class for id in other.students}
+    if known and known.isdisjoint(roster.students):
         lines.append(
             say(
                 f"{roster.file}에는 지금까지의 수강생이 아무도 없어 다른 분반으로 보았습니다. 잘못 준 파일이면: course roster --undo",

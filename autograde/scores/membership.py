@@ -85,7 +85,7 @@ def memberships(class_record: ClassRecord) -> dict[str, Membership]:
 
 
 def _follow(roster: ClassListing, earlier: list[ClassListing], found: dict[str, Membership]) -> None:
-    listed = roster.students.keys()
+    listed, has_begun = roster.students.keys(), any(other.shows_the_class for other in earlier)
     peers = {id for other in earlier if not listed.isdisjoint(other.students) for id in other.students}
     absent = {
         id
@@ -97,7 +97,7 @@ def _follow(roster: ClassListing, earlier: list[ClassListing], found: dict[str, 
         member.section = section or member.section
         if not (member.is_by_hand and member.is_listed):
             member.is_by_hand = False
-            member.enter(Arrival(roster, member.left, not peers) if earlier else None)
+            member.enter(Arrival(roster, member.left, not peers) if has_begun else None)
         member.is_listed, member.lacking = True, None
     # A roster speaks only for its own sections, and for those who have been on one list with its students.
     sections = set(roster.students.values()) - {""} or {found[id].section for id in listed}

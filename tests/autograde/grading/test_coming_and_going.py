@@ -71,7 +71,9 @@ def first_week(tmp_path_factory):
             (folder / "solutions" / lesson).mkdir(parents=True)
             (folder / "solutions" / lesson / f"{lesson}.ipynb").write_bytes(as_json(notebook_of(cells, lesson, "en")))
         in_process("class", "class", "--from", "solutions", "--lang", "en", cwd=folder)
-        week(Class(folder / "class"), ONE, "abc", "ab")
+        room = Class(folder / "class")
+        assert "The class has 3" in room.course("roster", roster(room, "abc"))
+        week(room, ONE, "abc", "ab")
 
     return built_once(tmp_path_factory, "first-week", build) / "class"
 

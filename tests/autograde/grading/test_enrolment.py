@@ -4,9 +4,9 @@ import pytest
 from support import FULL
 
 from autograde import CourseError
-from autograde.classroom.record import ClassRecord
+from autograde.classroom.record import ClassListing, ClassRecord
 from autograde.grading.enrolment import enrol
-from autograde.lms.roster import read_roster
+from autograde.lms.roster import Student, read_roster
 from autograde.scores.membership import memberships
 
 CANVAS = (
@@ -111,3 +111,11 @@ def test_a_roster_speaks_only_for_the_part_of_the_class_that_it_covers(rosters, 
 )
 def test_a_name_in_another_order_is_no_new_name(first, then, name, tmp_path):
     assert class_after(tmp_path, *(f"학번,이름\n1,{each}\n" for each in (first, then))).students["1"].name == name
+
+
+@pytest.mark.parametrize(("graded", "is_late"), [([], False), (["01_one"], True)])
+def test_nobody_is_late_beside_names_that_were_typed_before_the_term(graded, is_late):
+    typed = ClassListing("roster", {"a": ""}, graded=graded)
+    roll = ClassRecord(students={"a": Student("a")}, has_roster=True, listings=[typed])
+    lines = enrol(roll, [Student("b")], set())[1]
+    assert bool(memberships(roll)["b"].arrivals) == any("another section" in line for line in lines) == is_late
