@@ -8,7 +8,7 @@ from pathlib import Path
 from agentlib.languages import say
 from autograde.classroom.ledger import Ledger
 from autograde.exams.exam import VERSIONS, stored_files
-from autograde.grading.run import take_roster
+from autograde.grading.enrolment import take_roster
 from autograde.notebook.reading import Unreadable, parse
 from autograde.transaction import finish
 from autograde.upkeep.exam_setting import ExamRequest, SetExam, set_exam

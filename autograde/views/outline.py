@@ -11,16 +11,6 @@ from autograde.notebook.reading import Unreadable, read_saved
 from autograde.notebook.template import Template
 
 
-def in_teaching_order(classroom: Classroom, assignments: set[str]) -> list[str]:
-    """An exam follows the last lesson that it covers."""
-
-    def place(name: str) -> tuple[str, str]:
-        exam = read_exam(classroom.exams / name)
-        return f"{exam.lessons[-1]}~" if exam else name, name
-
-    return sorted(assignments, key=place)
-
-
 def outline_of(classroom: Classroom, lesson: str) -> Template:
     """Its titles, prose and examples are right. Its answers and tests are the master's own, so never show those."""
     if exam := read_exam(classroom.exams / lesson):
