@@ -1,5 +1,6 @@
 """What a paper says. It names no family, and its code needs only Python."""
 
+import ast
 import re
 import textwrap
 from dataclasses import replace
@@ -62,7 +63,10 @@ def trial_of(question: Question) -> Phrase:
 
 
 def _printing(example: Example) -> str:
-    line = f"print(repr({example.expression}))"
+    tree = ast.parse(source := example.expression.strip(), mode="eval").body
+    # Without a comment, and in brackets if it is a tuple that has none.
+    bare = ast.get_source_segment(source, tree)
+    line = f"print(repr({f'({bare})' if isinstance(tree, ast.Tuple) else bare}))"
     if example.raises:
         tried = textwrap.indent(line, "    ")
         line = f'try:\n{tried}\nexcept Exception as error:\n    print("raise", type(error).__name__)'

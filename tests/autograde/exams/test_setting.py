@@ -12,7 +12,10 @@ from support import LESSON, ROOT, cell, load, text_of
 
 from autograde import CourseError
 from autograde.authoring.family_gate import share_earned
+from autograde.exams.wording import trial_of
 from autograde.files import as_json
+from autograde.questions.question import Question
+from autograde.questions.running import example_of
 from course.handout.contents import handout
 
 PRIVATE = re.search(r"(?s)```python\n(.*?)```", (ROOT / "docs" / "questions.md").read_text(encoding="utf-8"))[1]
@@ -59,6 +62,15 @@ def test_a_paper_gives_nothing_away_and_its_key_has_the_ids_and_points(drawn):
         "SELECT name, max_score FROM grade_cells JOIN base_cell USING (id) WHERE name GLOB 'q[0-9]*'"
     )
     assert dict(in_gradebook) == papers.template("v007").points
+
+
+@pytest.mark.parametrize(
+    ("lines", "printed"), [("a = 1\na, 'b'", "(1, 'b')"), ("[1]  # a list", "[1]"), ("{}['a']", "raise KeyError")]
+)
+def test_any_example_can_be_tried(lines, printed, capsys):
+    question = Question("writing", None, "", "", [], None, examples=[example_of(lines, {})])
+    exec(trial_of(question).en, {})
+    assert capsys.readouterr().out == f"{printed}\n"
 
 
 def test_running_it_again_changes_no_paper_and_needs_no_family(hall):
