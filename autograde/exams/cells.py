@@ -51,7 +51,9 @@ def exam_outline(exam: Exam, language: str) -> Template:
     editions = {code: [prose(COVER, f"# {exam.name}")] for code in LANGUAGES}
     for code, cells in editions.items():
         for slot in exam.slots:
-            heading = f"## {heading_of(slot).said_in(code)} {slot.title.said_in(code)}"
+            # A family's title is plain text.
+            title = re.sub(r"__\w+__", r"`\g<0>`", slot.title.said_in(code))
+            heading = f"## {heading_of(slot).said_in(code)} {title}"
             cells += [prose(task_id(slot), heading), *_graded(slot, "", "")]
     return Template(exam.name, editions, language)
 

@@ -65,6 +65,7 @@ def feedback_page(
         language,
         title=template.title(language),
         standing=standing,
+        is_exam=bool(template.version),
         until=standing.until and as_local(standing.until),
         most=sum(points.values()),
         exercises=[exercise for exercise in exercises.values() if exercise.most or exercise.comments],
