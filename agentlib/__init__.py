@@ -7,7 +7,17 @@ from agentlib import sample, shop
 from agentlib.clients import async_client, client, sent_requests
 from agentlib.languages import language, say
 from agentlib.machinery.kernel import setup
-from agentlib.machinery.kernel.commands import hand_in, model_answers, progress, restore, stuck, update
+from agentlib.machinery.kernel.commands import (
+    check_practice,
+    hand_in,
+    model_answers,
+    practice,
+    progress,
+    restore,
+    stuck,
+    update,
+    warm_up,
+)
 from agentlib.machinery.spending import set_spending_cap
 from agentlib.machinery.steps import show_steps
 from agentlib.offline.clock import Clock
@@ -26,12 +36,14 @@ __all__ = [
     "async_client",
     "broken_stream",
     "call",
+    "check_practice",
     "cite",
     "client",
     "failure",
     "hand_in",
     "language",
     "model_answers",
+    "practice",
     "progress",
     "reply",
     "restore",
@@ -49,4 +61,5 @@ __all__ = [
     "show_timeline",
     "stuck",
     "update",
+    "warm_up",
 ]

@@ -47,6 +47,10 @@ def must_stay_offline() -> bool:
     return in_check() or bool(os.environ.get("AGENTLIB_OFFLINE") or os.environ.get("NBGRADER_EXECUTION"))
 
 
+def in_nbval() -> bool:
+    return "::Cell " in os.environ.get("PYTEST_CURRENT_TEST", "")
+
+
 def started_live() -> bool:
     """True under `course start --live` or `--local`. A key in the environment is never enough."""
     return os.environ.get("AGENTLIB_LIVE") == "1" or bool(local_model())

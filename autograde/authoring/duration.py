@@ -5,9 +5,11 @@ import re
 from nbformat import NotebookNode
 
 from autograde.authoring.master import Exercise, exercises
-from autograde.notebook.cells import halves, is_answer, is_test
+from autograde.notebook.cells import halves, has_tag, is_answer, is_test
 
 WORDS_A_MINUTE = 120
+# Beside the minute that its cell has as an example.
+MINUTES_A_WARM_UP = 3
 
 
 def minutes_for(master: NotebookNode) -> int:
@@ -15,7 +17,8 @@ def minutes_for(master: NotebookNode) -> int:
     prose = " ".join(halves(cell.source).get("en", "") for cell in master.cells if cell.cell_type == "markdown")
     reading = len(re.sub(r"(?s)<details>.*?</details>", "", prose).split()) / WORDS_A_MINUTE
     examples = sum(cell.cell_type == "code" and not is_answer(cell) and not is_test(cell) for cell in master.cells)
-    return round((reading + examples + sum(map(_solving, exercises(master)))) / 10) * 10
+    warm_ups = MINUTES_A_WARM_UP * sum(has_tag(cell, "warm-up") for cell in master.cells)
+    return round((reading + examples + warm_ups + sum(map(_solving, exercises(master)))) / 10) * 10
 
 
 def _solving(exercise: Exercise) -> int:

@@ -235,7 +235,8 @@ class AlwaysEqual:
 def _export_problems(rehearsal: Rehearsal) -> Iterator[str]:
     exports = {name: getattr(module, name) for module in (agentlib, agentlib.shop) for name in module.__all__}
     exports["always-equal stand-in"] = AlwaysEqual()
-    for command in ("progress", "hand_in", "model_answers", "stuck", "update", "restore"):
+    practice = ("practice", "warm_up", "check_practice")
+    for command in ("progress", "hand_in", "model_answers", "stuck", "update", "restore", *practice):
         del exports[command]  # They return nothing, and work on the student's folder.
     for played in rehearsal.play("en", solved=False):
         if played.reply is None:

@@ -5,6 +5,8 @@ from html import escape
 
 import mistune
 
+from agentlib.pictures.cards import code_block
+
 
 class _NoImages(mistune.HTMLRenderer):
     def image(self, text: str, url: str, title: str | None = None) -> str:
@@ -12,6 +14,15 @@ class _NoImages(mistune.HTMLRenderer):
         return escape(f"[{text}]")
 
 
+class _InACard(mistune.HTMLRenderer):
+    def paragraph(self, text: str) -> str:
+        return f'<div style="margin:5px 0">{text}</div>'
+
+    def block_code(self, code: str, info: str | None = None) -> str:
+        return self.paragraph(code_block(escape(code.rstrip())))
+
+
+_in_a_card = mistune.create_markdown(renderer=_InACard(escape=True), plugins=["table"])
 _students = mistune.create_markdown(renderer=_NoImages(escape=True), plugins=["table"], hard_wrap=True)
 _trusted = mistune.create_markdown(escape=False, plugins=["table"])
 
@@ -22,6 +33,11 @@ def students_html(source: str) -> str:
         return str(_students(source))
     except RecursionError:
         return f"<pre>{escape(source)}</pre>"
+
+
+def card_html(source: str) -> str:
+    """Its code wraps, as a card's does."""
+    return str(_in_a_card(source))
 
 
 def as_inert_markdown(source: str) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from agentlib.checking.undefined import defined_names
 from agentlib.languages import Phrase
 from autograde.notebook.cells import Cell, code_cell, fingerprint, grade_id, has_tag, is_answer, is_as_released, is_test
+from autograde.notebook.practice import practice_among
 from autograde.notebook.reading import Saved
 from autograde.notebook.template import Template
 
@@ -22,6 +23,7 @@ class Layout:
     """`found` is the student's version of each course cell, by id. `own` is keyed by the id that they follow.
 
     `written` is every cell in the student's order, with the id of the course cell that it is or copies, or "".
+    `practice` are those of `own` that only practise. They are kept, but are not `written`, and are never run.
     `replaced_copies` are versions that gave way when two notebooks were joined.
     """
 
@@ -29,10 +31,14 @@ class Layout:
     found: dict[str, Cell] = field(default_factory=dict)
     own: dict[str, list[Cell]] = field(default_factory=lambda: defaultdict(list))
     written: list[tuple[str, Cell]] = field(default_factory=list)
+    practice: list[Cell] = field(default_factory=list)
     replaced_copies: list[tuple[str, Cell]] = field(default_factory=list)
     repairs: list[Phrase] = field(default_factory=list)
     remarks: list[Phrase] = field(default_factory=list)
     doubts: list[Phrase] = field(default_factory=list)
+
+    def work_after(self, course_id: str) -> list[Cell]:
+        return [cell for cell in self.own[course_id] if cell not in self.practice]
 
 
 def lay_out(saved: Saved, template: Template) -> Layout:
@@ -41,6 +47,9 @@ def lay_out(saved: Saved, template: Template) -> Layout:
     # For each of the student's cells, the id of the course cell that it is, or "".
     ids = [next((key for key in (grade_id(cell), cell["id"]) if key in template.by_id), "") for cell in cells]
     _recognise_by_text(cells, ids, template)
+    for index in (practice := practice_among(cells, ids, template)):
+        ids[index] = ""
+        layout.practice.append(cells[index])
     _recognise_answers(cells, ids, template, layout)
     chosen = _choose_among_copies(cells, ids, template, layout)
     follows = ""
@@ -53,7 +62,7 @@ def lay_out(saved: Saved, template: Template) -> Layout:
         elif cell["source"].strip() and not _is_late_starter(cell, course_id, template, layout):
             # Another copy, or a part of a split cell, may hold an import or a helper.
             layout.own[follows].append({**cell, "id": "", "metadata": {}})
-    layout.written = list(zip(ids, cells, strict=True))
+    layout.written = [pair for index, pair in enumerate(zip(ids, cells, strict=True)) if index not in practice]
     _note_damage(template, layout)
     return layout
 
@@ -75,10 +84,10 @@ def is_given(course_cell: Cell, template: Template) -> bool:
 
 def rebuild(layout: Layout, template: Template) -> list[Cell]:
     """The course's cells in the course's order, with the student's answers, examples and own cells."""
-    rebuilt = [_own(cell) for cell in layout.own[""]]
+    rebuilt = [_own(cell) for cell in layout.work_after("")]
     for course_cell in template.editions[layout.language]:
         rebuilt += _in_place_of(course_cell, layout.found.get(course_cell["id"]), template)
-        rebuilt += map(_own, layout.own[course_cell["id"]])
+        rebuilt += map(_own, layout.work_after(course_cell["id"]))
     return [{**cell, "id": cell["id"] or f"own-{index}"} for index, cell in enumerate(rebuilt)]
 
 
@@ -167,6 +176,7 @@ def _recognise_answers(cells: list[Cell], ids: list[str], template: Template, la
             and cell["cell_type"] == answer["cell_type"]
             and cell["source"].strip()
             and not is_as_released(cell)
+            and cell not in layout.practice
         ]
         gap = range(0) if answer_id in template.added else _gap(ids, template, answer_id)
         in_place = [index for index in gap if index in free]
@@ -280,7 +290,7 @@ def _note_answer(answer: Cell, template: Template, layout: Layout) -> None:
             )
         return
     # Cells right after the answer run before its test, so those need no second look.
-    elsewhere = [own for follows, cells in layout.own.items() if follows != answer_id for own in cells]
+    elsewhere = [own for follows in layout.own if follows != answer_id for own in layout.work_after(follows)]
     elsewhere += [other for key, other in layout.found.items() if is_test(template.by_id[key])]
     if any(defined_names(other["source"]) & template.names[answer_id] for other in elsewhere):
         layout.doubts.append(

@@ -58,7 +58,7 @@ def examine(layout: Layout, template: Template, runner: Runs, briefly: bool = Fa
     """`briefly` leaves out the examples that no test seems to depend on, unless that may have cost a point."""
     cells, language = rebuild(layout, template), layout.language
     found = Examination(cells, written_in(cells, template, language))
-    attempted = {cell["id"] for cell in found.written} | {id for id in template.tests if layout.own[id]}
+    attempted = {cell["id"] for cell in found.written} | {id for id in template.tests if layout.work_after(id)}
     blank = template.tests.keys() - attempted
     steps = _steps(cells, template, language)
     left_out = unneeded(cells, found.written, template) if briefly else set()

@@ -7,12 +7,14 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from html import escape
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from IPython.display import display
 
 from agentlib.languages import LANGUAGES, language, say
 from agentlib.machinery.kernel import runs
+from agentlib.machinery.kernel.practice_cells import is_practice
 from agentlib.pictures.canvas import GREEN, GREY, ORANGE, show
 from agentlib.pictures.cards import button, card, code_block, sentence
 from autograde import CourseError, file_trouble
@@ -20,13 +22,15 @@ from autograde.notebook.cells import Cell, fingerprint
 from autograde.notebook.lesson import notebook_path
 from autograde.notebook.reading import read_saved
 from course import library
+from course.cells import practising
 from course.cells.stuck import show_next_step
 from course.student import answers
 from course.student import hand_in as handing_in
 from course.student import restore as restoring
 from course.student import update as updating
 from course.student.course_map import course_map, mark
-from course.student.progress import is_outdated, newer_edition, overview, progress_of
+from course.student.progress import Progress, is_outdated, newer_edition, overview, progress_of
+from course.student.schedule import summary, topics_reached
 from course.student.screen import Screen
 from course.student.work import Work, existing_work
 
@@ -42,10 +46,14 @@ def progress() -> None:
         work = _work_around() or existing_work()
         if work is None:
             raise _no_work_folder()
-        found = progress_of(work, library.lessons())
-        show(course_map(found, lambda lesson: link_to(work.notebook(lesson))), overview(found))
+        show_map(work, progress_of(work, library.lessons()))
         if _work_around():
             require_saved(work, Path.cwd().name)
+
+
+def show_map(work: Work, found: dict[str, Progress]) -> None:
+    topics = topics_reached(work, practising.mended_history(work))
+    show(course_map(found, lambda lesson: link_to(work.notebook(lesson)), topics), overview(found, summary(topics)))
 
 
 def tell_of_a_newer_edition() -> None:
@@ -134,7 +142,22 @@ def show_model_answers(work: Work, lesson: str) -> None:
 
 def stuck(exercise: str) -> None:
     with plain_errors():
-        show_next_step(exercise)
+        show_next_step(exercise, _work_around())
+
+
+def practice(lesson: str) -> None:
+    with plain_errors():
+        practising.practice(_work_around() or existing_work(), lesson)
+
+
+def warm_up(number: str, is_alone: bool) -> None:
+    with plain_errors():
+        practising.warm_up(_work_around() or existing_work(), number, is_alone)
+
+
+def check_practice(question: str, give_up: bool, source: str, names: dict[str, Any]) -> None:
+    with plain_errors():
+        practising.check_practice(_work_around() or existing_work(), question, give_up, source, names)
 
 
 def update(edition: str | None) -> None:
@@ -254,8 +277,9 @@ def _no_work_folder() -> CourseError:
 def require_saved(work: Work, lesson: str) -> None:
     saved = {fingerprint(cell["source"]) for cell in work.read(lesson).cells}
     ran = runs.sources_run_since(work.notebook(lesson).stat().st_mtime)
-    # A cell that only looks is nobody's work.
-    if any(fingerprint(source) not in saved and not ONLY_LOOKING.fullmatch(source.strip()) for source in ran):
+    # A cell that only looks, or practises, is no part of the lesson's work.
+    ran = [source for source in ran if not (ONLY_LOOKING.fullmatch(source.strip()) or is_practice(source))]
+    if any(fingerprint(source) not in saved for source in ran):
         raise Unsaved(
             say(
                 f"`{lesson}.ipynb`에 저장하지 않은 변경이 있습니다. Ctrl+S(Mac은 Cmd+S)로 저장하고 이 셀을 다시 실행하세요. 사본에서 풀고 있다면 사본의 이름을 이 이름으로 바꾸세요.",

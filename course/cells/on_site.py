@@ -10,15 +10,15 @@ from IPython.display import display
 
 from agentlib.languages import language, say
 from agentlib.machinery.kernel.commands import remark
-from agentlib.pictures.canvas import BLUE, ORANGE, show
+from agentlib.pictures.canvas import BLUE, ORANGE
 from agentlib.pictures.cards import card
 from agentlib.settings import BROWSER_DRIVE
 from autograde import CourseError
 from course import library
-from course.cells.installed import in_a_copy, link_to, plain_errors, require_unchanged, show_model_answers
+from course.cells import practising
+from course.cells.installed import in_a_copy, plain_errors, require_unchanged, show_map, show_model_answers
 from course.cells.stuck import show_next_step
-from course.student.course_map import course_map
-from course.student.progress import overview, progress_on_screen
+from course.student.progress import progress_on_screen
 from course.student.work import Work
 
 # The event loop keeps only weak references to tasks.
@@ -28,8 +28,7 @@ _tasks: set[asyncio.Future] = set()
 def progress() -> None:
     with plain_errors():
         work = Work(BROWSER_DRIVE)
-        found = {lesson: progress_on_screen(work, lesson) for lesson in library.lessons()}
-        show(course_map(found, lambda lesson: link_to(work.notebook(lesson))), overview(found))
+        show_map(work, {lesson: progress_on_screen(work, lesson) for lesson in library.lessons()})
 
 
 def hand_in(student: str) -> None:
@@ -93,7 +92,22 @@ def model_answers() -> None:
 
 def stuck(exercise: str) -> None:
     with plain_errors():
-        show_next_step(exercise)
+        show_next_step(exercise, Work(BROWSER_DRIVE))
+
+
+def practice(lesson: str) -> None:
+    with plain_errors():
+        practising.practice(Work(BROWSER_DRIVE), lesson)
+
+
+def warm_up(number: str, is_alone: bool) -> None:
+    with plain_errors():
+        practising.warm_up(Work(BROWSER_DRIVE), number, is_alone)
+
+
+def check_practice(question: str, give_up: bool, source: str, names: dict[str, Any]) -> None:
+    with plain_errors():
+        practising.check_practice(Work(BROWSER_DRIVE), question, give_up, source, names)
 
 
 def update(edition: str | None) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 from agentlib.languages import language, say
@@ -9,12 +10,14 @@ from agentlib.pictures.canvas import GREY, current_shell, show
 from agentlib.pictures.cards import card, sentence
 from autograde import CourseError
 from course import library
+from course.cells.practising import mended_history
 from course.student.answers import answers_to, no_answers
+from course.student.work import Work
 
 _asked: Counter[tuple[str, str]] = Counter()
 
 
-def show_next_step(exercise: str) -> None:
+def show_next_step(exercise: str, work: Work | None) -> None:
     lesson = Path.cwd().name
     if lesson not in library.lessons():
         raise CourseError(
@@ -27,6 +30,10 @@ def show_next_step(exercise: str) -> None:
     titles = {id: template.title_of(id, language()) for id in template.tests}
     if exercise not in titles:
         return _list(titles, exercise)
+    # Even where no answer is released, since practice is then the only way on.
+    if work:
+        with suppress(OSError):
+            mended_history(work).add("stuck", lesson, exercise=exercise)
     answer = answers_to(lesson).get(exercise)
     if not (answer and answer.text):
         raise no_answers()

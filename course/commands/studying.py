@@ -102,14 +102,16 @@ def _require_local_model(model: str) -> None:
     flag("--strict", "모두 통과하지 않았으면 종료 코드 1로 끝납니다", "exit with 1 unless everything asked for passes"),
 )
 def status(lesson: str | None, as_json: bool, strict: bool) -> int:
+    from course.student.history import History
     from course.student.progress import overview, progress_of
+    from course.student.schedule import summary, topics_reached
 
     work = _work()
     progress = progress_of(work, [work.lesson(lesson)] if lesson else library.lessons())
     print(
         json.dumps({lesson: found.states for lesson, found in progress.items()}, indent=1)
         if as_json
-        else overview(progress)
+        else overview(progress, "" if lesson else summary(topics_reached(work, History(work.root))))
     )
     return int(strict and any(found.left or found.problem for found in progress.values()))
 

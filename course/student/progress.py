@@ -180,7 +180,7 @@ def first_unfinished(progress: dict[str, Progress]) -> str | None:
     )
 
 
-def overview(progress: dict[str, Progress]) -> str:
+def overview(progress: dict[str, Progress], practice: str = "") -> str:
     lines = []
     for lesson, found in progress.items():
         count = f"{len(found.states) - len(found.left)}/{len(found.states)}" if found.states else ""
@@ -189,7 +189,7 @@ def overview(progress: dict[str, Progress]) -> str:
             remark = say("남은 문제: ", "left: ") + ", ".join(found.left)
         marks = " ".join(MARKS[state] for state in found.states.values())
         lines.append(f"{lesson:<21}{count:>5}  {marks:<14} {remark}".rstrip())
-    lines += ["", legend(), *filter(None, [outdated_advice(progress)])]
+    lines += ["", legend(), *filter(None, [outdated_advice(progress), practice])]
     if not any(found.states for found in progress.values()):
         lines.append(say("이 레슨에는 채점할 문제가 없습니다.", "This lesson has nothing to grade or hand in."))
     elif upcoming := first_unfinished(progress):

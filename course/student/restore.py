@@ -17,6 +17,7 @@ from autograde.notebook.reading import Saved, Unreadable, parse
 from autograde.notebook.repair import Layout, is_blank, lay_out
 from autograde.notebook.template import Template
 from course import library
+from course.student.history import FOLDER, History, is_history
 from course.student.update import merge, new_backup_folder, reload_advice
 from course.student.work import CannotRead, Work
 
@@ -41,11 +42,16 @@ def restore(work: Work, source: Path) -> list[str]:
         lesson = name.parts[0]
         if name == SETTINGS:
             _take_student_number(work, data)
+        elif is_history(name):
+            history = History(work.root)
+            label = say("연습 기록", "practice history")
+            changed += [label] if history.bring_in(data) and label not in changed else []
+            lines += history.notices
         elif lesson in library.lessons() and name == PurePosixPath(lesson, f"{lesson}.ipynb"):
             if _bring_in_notebook(work, lesson, data, backups, lines):
                 changed.append(lesson.partition("_")[0])
         elif not (library.edition("en") / name).is_file() and _bring_in_file(work.root / name, data, lines):
-            changed += [] if lesson in ("backups", "hand-in") or "output" in name.parts else [str(name)]
+            changed += [] if lesson in ("backups", "hand-in", FOLDER) or "output" in name.parts else [str(name)]
     if not changed:
         return [say("이 파일에 든 것은 모두 이미 여기 있습니다.", "Everything in that file is here already."), *lines]
     lines.insert(0, say("가져왔습니다: ", "Brought in: ") + ", ".join(changed))

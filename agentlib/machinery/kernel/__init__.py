@@ -11,7 +11,7 @@ from agentlib.checking.mistakes import CheckFailed, NotAttempted
 from agentlib.checking.unfinished import why_unfinished
 from agentlib.languages import set_language
 from agentlib.machinery import slips, watchdog
-from agentlib.machinery.kernel import runs
+from agentlib.machinery.kernel import practice_cells, runs
 from agentlib.machinery.kernel.commands import progress, tell_of_a_newer_edition
 from agentlib.machinery.kernel.floods import Flood, OutputGuard
 from agentlib.pictures.canvas import RED, current_shell, is_attended, show, shows_html
@@ -27,11 +27,16 @@ def setup(edition: str) -> None:
     """Speak the language of `edition` ("ko" or "en"), explain errors, and end any later cell that loops for ever."""
     set_language(edition)
     shell = current_shell()
-    if shell and _before_cell not in shell.events.callbacks["pre_run_cell"]:
+    if shell and not is_set_up():
+        shell.input_transformers_cleanup.append(practice_cells.what_to_run)
         shell.events.register("pre_run_cell", _before_cell)
         shell.events.register("post_run_cell", _after_cell)
         shell.set_custom_exc((NameError, NotImplementedError, CheckFailed, watchdog.EndlessLoop, Flood), _show_error)
         tell_of_a_newer_edition()
+
+
+def is_set_up() -> bool:
+    return _before_cell in current_shell().events.callbacks["pre_run_cell"]
 
 
 def _before_cell(cell: Any) -> None:

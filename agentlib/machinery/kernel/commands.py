@@ -1,14 +1,16 @@
 """The student's commands, for use in a cell. `course` does the work, and is loaded only when asked."""
 
+import linecache
 import pkgutil
+import sys
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from agentlib.languages import say
 from agentlib.machinery.kernel import runs
-from agentlib.pictures.canvas import GREY, is_attended, show
+from agentlib.pictures.canvas import GREY, is_attended, show, shows_html
 from agentlib.pictures.cards import card
-from agentlib.settings import IN_BROWSER, in_check
+from agentlib.settings import IN_BROWSER, in_check, in_nbval
 
 
 class Commands(Protocol):
@@ -19,6 +21,12 @@ class Commands(Protocol):
     def model_answers(self) -> None: ...
 
     def stuck(self, exercise: str) -> None: ...
+
+    def practice(self, lesson: str) -> None: ...
+
+    def warm_up(self, number: str, is_alone: bool) -> None: ...
+
+    def check_practice(self, question: str, give_up: bool, source: str, names: dict[str, Any]) -> None: ...
 
     def update(self, edition: str | None) -> None: ...
 
@@ -55,6 +63,26 @@ def stuck(exercise: str = "") -> None:
         _course().stuck(str(getattr(exercise, "__name__", exercise or "")).strip())
 
 
+def practice(lesson: str | int | None = None) -> None:
+    """Ask the question that is most due, in the lessons reached or in the one named. Only when run by itself."""
+    if not in_check() and _is_asked_for():
+        _course().practice("" if lesson is None else str(lesson).strip())
+
+
+def warm_up(number: int = 1) -> None:
+    """Ask this lesson's first or second question on earlier lessons. Run by itself, it adds a cell to answer in."""
+    if shows_html() and not in_check() and not in_nbval():
+        _course().warm_up(str(number), _is_alone())
+
+
+def check_practice(question: str = "", give_up: bool = False) -> None:
+    """Check this cell's answer to a practice question, or with `give_up=True` show it. Only when run by itself."""
+    if not in_check() and _is_asked_for():
+        cell = sys._getframe(1)
+        source = "".join(linecache.getlines(cell.f_code.co_filename))
+        _course().check_practice(str(question), give_up is True, source, cell.f_globals)
+
+
 def update(language: str | None = None) -> None:
     """Bring in the newest edition, or the other language, keeping every answer. Only when run by itself."""
     if _is_asked_for():
@@ -73,14 +101,21 @@ def tell_of_a_newer_edition() -> None:
         _course().tell_of_a_newer_edition()
 
 
+def _is_alone() -> bool:
+    return is_attended() and not runs.was_queued()
+
+
 def _is_asked_for() -> bool:
-    if is_attended() and not runs.was_queued():
-        return True
+    if not _is_alone():
+        say_nothing_was_done()
+    return _is_alone()
+
+
+def say_nothing_was_done() -> None:
     remark(
         "○ 다른 셀과 함께 실행되어서 아무것도 하지 않았습니다. 이 셀만 따로 실행하세요.",
         "○ Nothing was done, because this ran along with other cells. Run this cell by itself.",
     )
-    return False
 
 
 def remark(ko: str, en: str) -> None:

@@ -16,8 +16,13 @@ _was_queued = False
 
 def cell_started(source: str) -> None:
     global _was_queued
-    _was_queued = time.monotonic() - _seconds_on_the_way() - _ended < QUEUED_SECONDS
+    _was_queued = is_queued()
     _last_run[source] = time.time()
+
+
+def is_queued() -> bool:
+    """Of a cell that is about to start."""
+    return time.monotonic() - _seconds_on_the_way() - _ended < QUEUED_SECONDS
 
 
 def _seconds_on_the_way() -> float:

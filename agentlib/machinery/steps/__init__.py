@@ -1,13 +1,12 @@
 """Stepping through a run. This file only decides whether to record: the others are imported when it does."""
 
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any
 
 from agentlib.pictures.canvas import is_attended, shows_html
-from agentlib.settings import in_check
+from agentlib.settings import in_check, in_nbval
 
 if TYPE_CHECKING:
     from agentlib.machinery.steps.tape import Allowance, Tape
@@ -17,8 +16,7 @@ _allowance: "Allowance | None" = None
 
 def show_steps() -> AbstractContextManager[None]:
     """Run the block of `with show_steps():` once, and draw it step by step, to be read forwards and backwards."""
-    is_nbval = "::Cell " in os.environ.get("PYTEST_CURRENT_TEST", "")
-    if not shows_html() or is_nbval or in_check():
+    if not shows_html() or in_nbval() or in_check():
         return nullcontext()
     from agentlib.machinery.steps.block import Block
 
