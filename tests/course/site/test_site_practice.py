@@ -1,0 +1,67 @@
+"""A learner practises on the site, across a reload and a moved clock."""
+
+import re
+
+from built_site import FIRST
+from jupyterlab_pages import open_on_site, run_alone, run_cell, saved, wait_for_kernel
+from playwright.sync_api import expect
+from support import LESSON
+
+from course.student.asking import Posed
+from course.student.history import History
+from course.student.restore import restore
+from course.student.work import Work
+
+# The page and its kernel have a clock each, and Playwright's own moves only the page's.
+MOVE_THE_CLOCK = """days => {
+    const Real = Date, now = () => Real.now() + days * 86_400_000;
+    globalThis.Date = class extends Real {
+        constructor(...given) { super(...(given.length ? given : [now()])); }
+        static now = now;
+    };
+}"""
+SOURCES = "jupyterapp.shell.currentWidget.context.model.sharedModel.cells.map(cell => cell.getSource())"
+
+
+def test_a_learner_practises_across_a_reload_and_a_moved_clock(page_in_browser, host, tmp_path):
+    def added_below(text):
+        page.wait_for_function(
+            f"text => {SOURCES}.some((source, at, all) => all[at - 1] === text && source.includes('check_practice'))",
+            arg=text,
+        )
+        sources = page.evaluate(SOURCES)
+        source = sources[sources.index(text) + 1]
+        return source, Posed.named(re.search(r'check_practice\("(.+?)"', source)[1])
+
+    open_on_site(page := page_in_browser(), host.address, LESSON)
+    run_cell(page, "agentlib.setup").get_by_text("[1]").wait_for()
+    run_alone(page, "agentlib.warm_up(1)").get_by_text("Warm-up 1:").wait_for()
+    source, first = added_below("agentlib.warm_up(1)")
+    assert first.family.lesson == FIRST
+    solved = source.replace(first.question.starter, first.question.answer)
+    expect(run_alone(page, first.id, typing=solved)).to_contain_text("next turn: in 2 days")
+    saved(page, "in 2 days")
+
+    page.reload()
+    wait_for_kernel(page)
+    # The cell still knows its question, though not even the set-up has run.
+    expect(run_cell(page, first.id)).to_contain_text("Only your first try counts")
+    for place in [page, *page.workers]:
+        place.evaluate(MOVE_THE_CLOCK, 3)
+    run_alone(page, "agentlib.warm_up(2)", typing="agentlib.practice()")
+    source, second = added_below("agentlib.practice()")
+    expect(page.get_by_text("This topic is due again.")).to_be_attached()
+    assert second.family.name == first.family.name and second.seed != first.seed
+    solved = source.replace(second.question.starter, second.question.answer)
+    expect(run_alone(page, second.id, typing=solved)).to_contain_text(re.compile(r"next turn: in \d\d days"))
+    saved(page, "That is right.")
+
+    page.goto(f"{host.address}en/{LESSON}.html")
+    page.get_by_text("Warm-up 1:").wait_for()
+    page.goto(f"{host.address}en/index.html")
+    with page.expect_download() as download:
+        page.get_by_text("Download all my work").click()
+    download.value.save_as(packed := tmp_path / "my-work.zip")
+    restore(work := Work(tmp_path / "work"), packed)
+    earlier, later = History(work.root).happenings
+    assert (earlier.event, later.event, (later.at - earlier.at).days) == ("passed", "passed", 3)
