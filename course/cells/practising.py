@@ -86,7 +86,7 @@ def check_practice(work: Work | None, id: str, give_up: bool, source: str, names
         return _show(GREY, headline, *steps, _again(posed), _count(history, posed, "missed"))
     model = [folded(say("모범 답안", "A model answer"), listing(question.answer))] if question.is_code else []
     parts = [posed.explanation(), *model, posed.steps(), _count(history, posed, "passed"), _another()]
-    _show(BLUE, say("풀이: ", "Why: ") + posed.title, *parts)
+    _show(BLUE, say("풀이: ", "Explained: ") + posed.title, *parts)
 
 
 def _begin(work: Work | None) -> History:

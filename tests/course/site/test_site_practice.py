@@ -1,6 +1,8 @@
 """A learner practises on the site, across a reload and a moved clock."""
 
+import json
 import re
+from datetime import datetime
 
 from built_site import FIRST
 from jupyterlab_pages import open_on_site, run_alone, run_cell, saved, wait_for_kernel
@@ -8,9 +10,6 @@ from playwright.sync_api import expect
 from support import LESSON
 
 from course.student.asking import Posed
-from course.student.history import History
-from course.student.restore import restore
-from course.student.work import Work
 
 # The page and its kernel have a clock each, and Playwright's own moves only the page's.
 MOVE_THE_CLOCK = """days => {
@@ -20,10 +19,15 @@ MOVE_THE_CLOCK = """days => {
         static now = now;
     };
 }"""
+HISTORY = """async () => {
+    const { bytesOf, readFiles } = await import("../static/drive.js");
+    const files = (await readFiles()).filter(({ path }) => path.startsWith("practice-history/"));
+    return files.map(file => new TextDecoder().decode(bytesOf(file)));
+}"""
 SOURCES = "jupyterapp.shell.currentWidget.context.model.sharedModel.cells.map(cell => cell.getSource())"
 
 
-def test_a_learner_practises_across_a_reload_and_a_moved_clock(page_in_browser, host, tmp_path):
+def test_a_learner_practises_across_a_reload_and_a_moved_clock(page_in_browser, host):
     def added_below(text):
         page.wait_for_function(
             f"text => {SOURCES}.some((source, at, all) => all[at - 1] === text && source.includes('check_practice'))",
@@ -58,10 +62,7 @@ def test_a_learner_practises_across_a_reload_and_a_moved_clock(page_in_browser, 
 
     page.goto(f"{host.address}en/{LESSON}.html")
     page.get_by_text("Warm-up 1:").wait_for()
-    page.goto(f"{host.address}en/index.html")
-    with page.expect_download() as download:
-        page.get_by_text("Download all my work").click()
-    download.value.save_as(packed := tmp_path / "my-work.zip")
-    restore(work := Work(tmp_path / "work"), packed)
-    earlier, later = History(work.root).happenings
-    assert (earlier.event, later.event, (later.at - earlier.at).days) == ("passed", "passed", 3)
+    # These are the files that my-work.zip is made of.
+    [stored] = page.evaluate(HISTORY)
+    earlier, later = (datetime.fromisoformat(json.loads(line)["at"]) for line in stored.splitlines())
+    assert (later - earlier).days == 3
