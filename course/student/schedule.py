@@ -6,7 +6,8 @@ from datetime import datetime, timedelta
 
 from agentlib.languages import say
 from autograde.notebook.cells import is_answer, is_as_released
-from autograde.questions.families import FILE, Family, families_of
+from autograde.notebook.lesson import QUESTIONS
+from autograde.questions.families import Family, families_of
 from course import library
 from course.student import history as past
 from course.student.history import Happening, History
@@ -41,7 +42,7 @@ class Topic:
 
 
 def lessons_with_questions() -> list[str]:
-    return [lesson for lesson in library.lessons() if (library.edition("en") / lesson / FILE).is_file()]
+    return [lesson for lesson in library.lessons() if (library.edition("en") / lesson / QUESTIONS).is_file()]
 
 
 def topics_in(lessons: Iterable[str], history: History) -> list[Topic]:
