@@ -63,7 +63,7 @@ class Ledger:
 
     @functools.cached_property
     def papers(self) -> Papers | None:
-        return self.exam and Papers(self.exam, read_pools(self.classroom.exams / self.lesson, self.exam))
+        return Papers(self.exam, read_pools(self.classroom.exams / self.lesson, self.exam)) if self.exam else None
 
     def version_of(self, student: str) -> str:
         """The one that they handed in, or else the one that they were dealt."""

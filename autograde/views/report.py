@@ -102,8 +102,8 @@ def section_for(ledger: Ledger, settled: Settled, outline: Template) -> Section 
     exercises = _exercises(outline, ledger.gradebook.points, scored)
     tables = commonest_mistakes(outline, scored), exercises, _spread(scores, most)
     alike = alike_in(ledger, scored)
-    rest = alike, is_too_short(ledger), ledger.short_name, comparison_of(ledger, scored)
-    return Section(outline, len(scored), middle, mean, most, *tables, *rest)
+    short, comparison = ledger.short_name, comparison_of(ledger, scored)
+    return Section(outline, len(scored), middle, mean, most, *tables, alike, is_too_short(ledger), short, comparison)
 
 
 def commonest_mistakes(template: Template, standings: list[Standing]) -> list[CommonMistake]:

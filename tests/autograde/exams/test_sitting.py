@@ -92,7 +92,9 @@ def test_the_sample_class_from_the_exam_to_the_filled_sheet(hall, lesson03):
 
     hall.course("feedback", "midterm")
     pages = {n: text_of(hall.root / "feedback" / student(n) / "midterm" / "midterm.html") for n in (5, 10, 11, 13)}
-    assert "문제 1" in pages[5] and "part of its points" in pages[11] and "answer cell stopped with an error" in pages[13]
+    assert (
+        "문제 1" in pages[5] and "part of its points" in pages[11] and "answer cell stopped with an error" in pages[13]
+    )
     assert mistake.en[0].replace("`", "") in pages[10]
     assert " ".join(question(10, written).task.en.replace("`", "").split()[:6]) in pages[10]
     hidden = {each.shown("en") for part in question(10, written).parts for each in part}
