@@ -175,7 +175,9 @@ def _length(option: Phrase) -> int:
 def _literals_like(value: str, code: str) -> list[str]:
     kind = type(ast.literal_eval(value))
     nodes = [node for node in ast.walk(tree_of(code)) if isinstance(node, ast.Constant) and type(node.value) is kind]
-    return [literal(node.value, code) for node in sorted(nodes, key=lambda node: (node.lineno, node.col_offset))] or [""]
+    return [literal(node.value, code) for node in sorted(nodes, key=lambda node: (node.lineno, node.col_offset))] or [
+        ""
+    ]
 
 
 def _commonest(values: Sequence[object]) -> float:

@@ -1,0 +1,183 @@
+"""Question families for lesson 20: when a coroutine runs, and reading a server's list to its end."""
+
+import ast
+import inspect
+from contextlib import suppress
+
+from autograde.questions import Mistake, choice, family, writing
+
+RUNS_WHEN_CALLED = Mistake(
+    "runs_when_called",
+    ko=("비동기 함수가 호출하자마자 실행된다고 보았습니다.", "`await` 없이 호출하면 무엇이 나오나요?"),
+    en=("You ran an async function as soon as it was called.", "What does a call with no `await` give?"),
+)
+LATE_AWAIT_MISSED = Mistake(
+    "late_await_missed",
+    ko=("나중에 `await`한 코루틴을 실행하지 않았습니다.", "코루틴은 이름에 담아 두었다가 나중에 기다릴 수도 있습니다."),
+    en=("You left out a coroutine that is awaited later.", "A coroutine can be kept under a name, and awaited afterwards."),
+)
+COROUTINE_OR_VALUE = Mistake(
+    "coroutine_or_value",
+    ko=("코루틴과 그 결과를 혼동했습니다.", "`if`가 보는 이름에는 코루틴이 들어 있나요, `await`가 내준 값이 들어 있나요?"),
+    en=("You mixed up a coroutine and its result.", "Does the name in the `if` hold a coroutine, or the value that `await` gave?"),
+)
+FALSY_CURSOR = Mistake(
+    "falsy_cursor",
+    ko=("거짓 같은 커서를 목록의 끝으로 봅니다.", "커서는 서버만 아는 값입니다. 끝을 뜻하는 값은 하나뿐입니다."),
+    en=("A falsy cursor is taken for the end of the list.", "Only the server understands a cursor. Just one value means the end."),
+)
+FIRST_PAGE_ONLY = Mistake(
+    "first_page_only",
+    ko=("첫 페이지만 읽습니다.", "`next_cursor`가 `None`이 아니면 무엇이 남아 있나요?"),
+    en=("Only the first page is read.", "What is left while `next_cursor` is not `None`?"),
+)
+EMPTY_PAGE_ENDS = Mistake(
+    "empty_page_ends",
+    ko=("빈 페이지에서 읽기를 멈춥니다.", "끝인지는 도구의 수가 아니라 커서가 알려 줍니다."),
+    en=("It stops reading at an empty page.", "It is the cursor that marks the end, not the number of tools."),
+)
+
+
+def log_after(code):
+    """Nothing here really waits, so one `send` runs it all, with no event loop to clash with a notebook's."""
+    names = {}
+    with suppress(StopIteration):
+        eval(compile(code, "<question>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT), names).send(None)
+    for value in names.values():
+        if inspect.iscoroutine(value):
+            value.close()
+    return names["log"]
+
+
+@family(ko="코루틴이 실행되는 때", en="When a coroutine runs", minutes=3)
+def when_a_coroutine_runs(rng):
+    items = dict(zip("abc", rng.sample(["mug", "pen", "hat", "bag"], 3), strict=True))
+    late = rng.choice("ab")
+    at_once = rng.choice([name for name in "bc" if name > late])
+    [never] = [name for name in items if name not in (late, at_once)]
+    is_kept = rng.random() < 0.5
+    holds_value = rng.random() < 0.5
+    tested = (late if is_kept else at_once) if holds_value else (never if is_kept else late)
+    condition = rng.choice(["{}", "not {}", "{} == 0"]).format(tested)
+    lines = [f'{name} = {"await " * (name == at_once)}stock("{item}")' for name, item in items.items()]
+    code = "\n".join([
+        "log = []\n\nasync def stock(item):\n    log.append(item)\n    return 0\n",
+        *lines,
+        f"{late} = await {late}" if is_kept else f"await {late}",
+        f'log.append("sell" if {condition} else "wait")',
+    ])
+
+    *ran, verdict = log_after(code)
+    other_verdict = "wait" if verdict == "sell" else "sell"
+    mistake, other_ran = rng.choice([(RUNS_WHEN_CALLED, list(items.values())), (LATE_AWAIT_MISSED, [items[at_once]])])
+    logs = {"right": [*ran, verdict], "value": [*ran, other_verdict], "order": [*other_ran, verdict], "both": [*other_ran, other_verdict]}
+    holds_ko, holds_en = ("결과인 0이 들어 있고, 0은 거짓 같은 값", "the result, 0, which is falsy") if holds_value else ("코루틴이 그대로 들어 있고, 코루틴은 0과 같지 않은 참 같은 값", "the coroutine itself, which is truthy and does not equal 0")
+    return choice(
+        rng,
+        task=("노트북 셀에서 이 코드를 실행하고 나면 `log`는 무엇일까요?", "After this code has run in a notebook cell, what is `log`?"),
+        code=code,
+        options={key: (f"`{log}`".replace("'", '"'),) * 2 for key, log in logs.items()},
+        right="right",
+        wrong={"value": COROUTINE_OR_VALUE, "order": mistake, "both": mistake},
+        explanation=(
+            f"코루틴은 `await`할 때 실행되므로 `{items[at_once]}`, `{items[late]}` 순서이고, `{items[never]}` 조회는 끝내 실행되지 않습니다. `{tested}`에는 {holds_ko}입니다.",
+            f"A coroutine runs when it is awaited, so `{items[at_once]}` comes before `{items[late]}`, and `{items[never]}` never runs. `{tested}` holds {holds_en}.",
+        ),
+    )
+
+
+# When it has enough, what it returns, and its words.
+HARVESTS = [
+    ("", '[name.replace(".", "_") for name in found]',
+     "고른 이름의 점을 모두 밑줄로 바꿔, 나온 순서대로 담은 리스트(중복 포함)", "a list of them in order, repeats included, with each dot turned into an underscore"),
+    (" or len(found) >= 2", "found[:2]", "그중 처음 두 개까지만 담은 리스트(중복 포함)", "a list of just the first two (or fewer), repeats included"),
+    ("", "sorted(set(found))", "고른 이름을 중복 없이 정렬한 리스트", "a sorted list of them, with no repeats"),
+    (" or found", "found[0] if found else None", "그중 첫 번째 것(없으면 `None`)", "the first of them, or `None` if there is none"),
+]
+
+
+@family(ko="마지막 페이지까지", en="To the last page", minutes=7)
+def to_the_last_page(rng):
+    test, test_ko, test_en = rng.choice([("in", "있는", "are"), ("not in", "없는", "are not")])
+    enough, result, result_ko, result_en = rng.choice(HARVESTS)
+
+    def code(ended="page.next_cursor is None"):
+        return f"""
+            def pick_offered(server, names):
+                found = []
+                page = server.list_tools()
+                while True:
+                    found += [name for name in page.tools if name {test} names]
+                    if {ended}{enough}:
+                        return {result}
+                    page = server.list_tools(page.next_cursor)
+        """
+
+    def call(names, *pages):
+        """A page is its cursor, then its tools."""
+        following = [*(cursor for cursor, *_ in pages[1:]), None]
+        rows = [f"{cursor!r}: ToolPage({tools}, {after!r})" for (cursor, *tools), after in zip(pages, following, strict=True)]
+        listed = ",\n                  ".join(rows)
+        return f"stub = PagedStub({{{listed}}})\npick_offered(stub, {names}), stub.asked".replace("'", '"')
+
+    return writing(
+        task=(
+            f"""
+            `PagedStub`은 `await`가 필요 없는 MCP 서버의 모형입니다. `list_tools()`는 첫 페이지를, `list_tools(cursor)`는 그 커서의 페이지를 줍니다. `pick_offered(server, names)`를 완성하세요.
+
+            - 서버의 도구 이름 가운데 `names`에 {test_ko} 것을 고릅니다. 반환할 값은 {result_ko}입니다.
+            - 목록은 `next_cursor`가 `None`일 때만 끝납니다. 커서는 어떤 값이든 될 수 있고, 페이지는 비어 있을 수 있습니다.
+            - 페이지는 한 번씩만 요청하고, 답이 정해지면 더 요청하지 않습니다.
+            """,
+            f"""
+            `PagedStub` imitates an MCP server, with no need for `await`. `list_tools()` gives the first page, and `list_tools(cursor)` that cursor's page. Write `pick_offered(server, names)`.
+
+            - It picks the server's tool names that {test_en} in `names`, and returns {result_en}.
+            - The list ends only when `next_cursor` is `None`. A cursor may be any other value, and a page may be empty.
+            - It asks for no page twice, and for no more once its answer is settled.
+            """,
+        ),
+        given="""
+            from dataclasses import dataclass
+
+            @dataclass
+            class ToolPage:
+                tools: list
+                next_cursor: str
+
+            class PagedStub:
+                def __init__(self, pages):
+                    self.pages, self.asked = pages, 0
+
+                def list_tools(self, cursor=None):
+                    self.asked += 1
+                    return self.pages[cursor]
+        """,
+        starter="def pick_offered(server, names):\n    raise NotImplementedError()",
+        answer=code(),
+        examples=[
+            call(["tax", "a.b"], (None, "tax", "pay", "a.b", "c.d"), ("p2", "tax", "pay")),
+            call(["fee"], (None,), ("", "fee", "pay")),
+        ],
+        hidden=[
+            [
+                call(["m.n.o", "b", "z"], (None, "m.n.o", "x.y.z"), ("k", "x.y.z", "b", "a"), ("c", "m.n.o", "d"), ("e", "b", "a")),
+                call(["z"], (None,)),
+                call(["a", "z"], (None, "a"), ("k", "a")),
+                call(["z"], (None, "a"), ("k", "b")),
+            ],
+            [
+                call(["c.d", "b", "z"], (None,), (7,), (3, "c.d", "e.f"), (1, "b", "a"), (9, "b", "a")),
+                call(["b", "z"], (None,), (0, "b", "a"), ("", "a", "b")),
+            ],
+        ],
+        wrong=[
+            (FALSY_CURSOR, code("not page.next_cursor")),
+            (FIRST_PAGE_ONLY, code("True")),
+            (EMPTY_PAGE_ENDS, code("page.next_cursor is None or not page.tools")),
+        ],
+        explanation=(
+            f'커서는 받은 그대로 돌려보냅니다. `0`이나 `""`도 커서일 수 있으므로 멈추는 조건은 `page.next_cursor is None{enough}`입니다. 그때의 답은 `{result}`입니다.',
+            f'Send each cursor back as it came. Even `0` or `""` can be one, so the test for stopping is `page.next_cursor is None{enough}`. The answer is then `{result}`.',
+        ),
+    )
