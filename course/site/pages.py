@@ -53,9 +53,9 @@ class LessonPage:
 def write_pages(folder: Path, language: str, lessons: list[LessonPage], conversation: list[Output]) -> None:
     parts = [(part.said_in(language), list(group)) for part, group in groupby(lessons, lambda x: library.part_of(x.id))]
     values: dict[str, Any] = {"parts": parts, "lessons": lessons, "stub": WRITTEN_STUB, "name": "index"}
-    front = page("front.html", language, conversation=_outputs(conversation), **values)
+    front = page("front.html", language, conversation=outputs_html(conversation), **values)
     files.write_whole(folder / "index.html", front.encode())
-    prose = mistune.create_markdown(renderer=_Prose([lesson.id for lesson in lessons]), plugins=["table"])
+    prose = mistune.create_markdown(renderer=Prose([lesson.id for lesson in lessons]), plugins=["table"])
     for before, lesson, after in zip([None, *lessons], lessons, [*lessons[1:], None], strict=False):
         values = {"lesson": lesson, "before": before, "after": after, "name": lesson.id}
         reading = page("lesson.html", language, blocks=_blocks(lesson, prose), **values)
@@ -77,17 +77,17 @@ def _blocks(lesson: LessonPage, prose: mistune.Markdown) -> list[dict[str, Any]]
             if needs_the_student(cell)
             else "example"
         )
-        html = _code(cell["source"]) if is_code else prose(cell["source"])
-        shown = _outputs(lesson.outputs.get(cell["id"], []))
+        html = code_html(cell["source"]) if is_code else prose(cell["source"])
+        shown = outputs_html(lesson.outputs.get(cell["id"], []))
         blocks.append({"id": cell["id"], "kind": kind, "html": Markup(html), "shown": shown})
     return blocks
 
 
-def _code(source: str) -> str:
+def code_html(source: str) -> str:
     return f'<pre class="code">{highlight(source, PythonLexer(), HtmlFormatter(nowrap=True))}</pre>'
 
 
-def _outputs(outputs: list[Output]) -> Markup:
+def outputs_html(outputs: list[Output]) -> Markup:
     shown = []
     for kind, group in groupby(outputs, lambda output: output["output_type"]):
         if kind == "stream":
@@ -110,13 +110,13 @@ def _output(output: Output) -> str:
     return ""
 
 
-class _Prose(mistune.HTMLRenderer):
+class Prose(mistune.HTMLRenderer):
     def __init__(self, lessons: list[str]) -> None:
         super().__init__(escape=False)
         self._lessons = lessons
 
     def block_code(self, code: str, info: str | None = None) -> str:
-        return _code(code) if info == "python" else f'<pre class="code">{escape(code)}</pre>'
+        return code_html(code) if info == "python" else f'<pre class="code">{escape(code)}</pre>'
 
     def link(self, text: str, url: str, title: str | None = None) -> str:
         if found := LESSON_LINK.match(url):

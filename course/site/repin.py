@@ -35,3 +35,4 @@ def repin(path: Path, options: list[str]) -> None:
 if __name__ == "__main__":
     repin(PINS / "browser.txt", FOR_THE_BROWSER)
     repin(PINS / "tools.txt", [])
+    repin(PINS / "slides.txt", [])

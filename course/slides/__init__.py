@@ -1,0 +1,1 @@
+"""`course slides`: a class's lesson as one file for the projector."""

@@ -1,0 +1,113 @@
+"""Questions for a show of hands: the families' predictions and choices, with their wrong answers as the other options."""
+
+import itertools
+import random
+from dataclasses import dataclass
+from html import escape
+
+from agentlib.languages import Phrase
+from autograde import files
+from autograde.authoring.leaks import Secret, leaks_in_file
+from autograde.classroom.folder import Classroom
+from autograde.notebook.lesson import QUESTIONS, lesson_ids
+from autograde.questions.families import Family, families_of
+from autograde.questions.kinds import MAY_RAISE, PREDICT
+from autograde.questions.question import BLANK, Question
+from autograde.questions.running import example_of, names_after
+from course import library
+from course.handout.contents import is_numbered
+from course.site.pages import code_html
+from course.slides.story import markdown
+
+VOTES, DRAWS, ENOUGH_OPTIONS = 3, 12, 3
+WHICH = Phrase("이 코드를 실행하고 나면 어느 것이 맞을까요?", "After this code has run, which is right?")
+
+
+@dataclass
+class Vote:
+    """All but `topic` is HTML. An option has a cell for each expression that is `asked`, or one if there are none."""
+
+    topic: str
+    task: str
+    code: str
+    asked: list[str]
+    options: list[list[str]]
+    right: int
+    explanation: str
+
+
+class Ballot:
+    """Draws no question twice, and none that is on one of the class's exams. The class's private families are not read."""
+
+    def __init__(self, classroom: Classroom, language: str, seed: str, secrets: list[Secret]) -> None:
+        self._source, self._language, self._seed, self._secrets = classroom.source, language, seed, secrets
+        papers = [files.read_record(path, {}) for path in classroom.root.glob("exams/*/papers/*/*/*.ipynb")]
+        self._taken = {"".join(cell.get("source", "")) for paper in papers for cell in paper.get("cells", [])}
+
+    def for_lesson(self, lesson: str) -> tuple[list[Vote], list[Vote]]:
+        """A warm-up from an earlier lesson, and those for the end. A lesson with no families looks further back."""
+        before = [id for id in reversed(lesson_ids(self._source)) if id < lesson and is_numbered(id)]
+        earlier = (family for id in before for family in self._families(id))
+        warm_up = self._votes(list(itertools.islice(earlier, 1)))
+        own = self._families(lesson)
+        return warm_up, self._votes(list(itertools.islice(itertools.cycle(own) if own else earlier, VOTES)))
+
+    def _families(self, lesson: str) -> list[Family]:
+        # A class folder of an earlier release has no questions of its own.
+        folder = self._source if (self._source / lesson / QUESTIONS).is_file() else library.edition("en")
+        return [family for family in families_of(folder, lesson) if not family.draw(0).is_code]
+
+    def _votes(self, families: list[Family]) -> list[Vote]:
+        return list(filter(None, map(self._vote, families, itertools.count())))
+
+    def _vote(self, family: Family, number: int) -> Vote | None:
+        found = []
+        for attempt in range(DRAWS):
+            seed = f"slides:{self._seed}:{number}:{attempt}"
+            question = family.draw(seed)
+            text = question.code or question.task.said_in(self._language)
+            whole = f"{question.statement(self._language)}\n{question.explanation.said_in(self._language)}"
+            if any(text in taken for taken in self._taken) or leaks_in_file("", whole.encode(), self._secrets):
+                continue
+            vote = as_vote(question, family.title.said_in(self._language), self._language, random.Random(seed))
+            found += [(vote, text)] if len(vote.options) > 1 else []
+            if len(vote.options) >= ENOUGH_OPTIONS:
+                break
+        if not found:
+            return None
+        vote, text = max(found, key=lambda pair: len(pair[0].options))
+        self._taken.add(text)
+        return vote
+
+
+def as_vote(question: Question, topic: str, language: str, rng: random.Random) -> Vote:
+    task = question.task.said_in(language).removesuffix(MAY_RAISE.said_in(language))
+    if question.options:
+        asked, options = [], [[str(markdown(text.said_in(language)))] for text in question.options.values()]
+        right = list(question.options).index(names_after(question.answer)[f"{BLANK}_1"])
+    else:
+        task = task.replace(PREDICT.said_in(language), WHICH.said_in(language))
+        expressions, (answer, *wrong) = _telling_apart(question)
+        rows = rng.sample([answer, *wrong], len(wrong) + 1)
+        asked, options = list(map(_as_code, expressions)), [list(map(_as_code, row)) for row in rows]
+        right = rows.index(answer)
+    code, explanation = question.code and code_html(question.code), question.explanation.said_in(language)
+    return Vote(topic, str(markdown(task)), code, asked, options, right, str(markdown(explanation)))
+
+
+def _telling_apart(question: Question) -> tuple[list[str], list[tuple[str, ...]]]:
+    """The fewest expressions that tell the answers apart, and each different answer's values, the right one first."""
+    answers = [names_after(source) for source in [question.answer, *(wrong.source for wrong in question.wrong)]]
+    places = range(len(question.asked))
+    values = [[example_of(f"{BLANK}_{place + 1}", names).expected for place in places] for names in answers]
+
+    def rows(chosen: tuple[int, ...]) -> list[tuple[str, ...]]:
+        return list(dict.fromkeys(tuple(row[place] for place in chosen) for row in values))
+
+    subsets = [chosen for size in places for chosen in itertools.combinations(places, size + 1)]
+    best = max(subsets, key=lambda chosen: len(rows(chosen)))
+    return [question.asked[place] for place in best], rows(best)
+
+
+def _as_code(text: str) -> str:
+    return f"<code>{escape(text)}</code>"
