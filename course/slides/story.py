@@ -36,7 +36,7 @@ markdown = mistune.create_markdown(renderer=Prose([]), plugins=["table"])
 class Passage:
     """`html` is the prose, an example's code or an exercise's title. `steps` are shown on a slide of their own."""
 
-    kind: Literal["prose", "example", "unrun", "asked", "exercise"]
+    kind: Literal["prose", "example", "unrun", "asked", "left out", "exercise"]
     html: str
     shown: str = ""
     steps: str = ""
@@ -85,8 +85,8 @@ class Story:
         text = "\n".join(["<p>", passage.html, passage.shown, passage.steps, *stepped])
         if leaks := leaks_in_file(_name_of(cell), text.encode(), self._secrets):
             self.remarks.append(say(f"뺀 셀: {leaks[0]}.", f"Left out: {leaks[0]}."))
-        else:
-            (self.recap if is_recap or self.recap else self.body).append(passage)
+            passage = Passage("left out", "")
+        (self.recap if is_recap or self.recap else self.body).append(passage)
 
     def _example(self, cell: Cell) -> Passage:
         source, outputs = cell["source"].strip(), self._outputs.get(cell["id"], [])

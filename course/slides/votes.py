@@ -96,17 +96,20 @@ def as_vote(question: Question, topic: str, language: str, rng: random.Random) -
 
 
 def _telling_apart(question: Question) -> tuple[list[str], list[tuple[str, ...]]]:
-    """The fewest expressions that tell the answers apart, and each different answer's values, the right one first."""
+    """What to ask, and the options, the right one first.
+
+    That is the expression with the most answers. If it has only two, a second is crossed with it. Listing just the
+    mistaken pairs would give the right one away, as the one that shares a value with each of the others.
+    """
     answers = [names_after(source) for source in [question.answer, *(wrong.source for wrong in question.wrong)]]
-    places = range(len(question.asked))
-    values = [[example_of(f"{BLANK}_{place + 1}", names).expected for place in places] for names in answers]
-
-    def rows(chosen: tuple[int, ...]) -> list[tuple[str, ...]]:
-        return list(dict.fromkeys(tuple(row[place] for place in chosen) for row in values))
-
-    subsets = [chosen for size in places for chosen in itertools.combinations(places, size + 1)]
-    best = max(subsets, key=lambda chosen: len(rows(chosen)))
-    return [question.asked[place] for place in best], rows(best)
+    values = {
+        expression: list(dict.fromkeys(example_of(f"{BLANK}_{number}", names).expected for names in answers))
+        for number, expression in enumerate(question.asked, 1)
+    }
+    best = max(values, key=lambda expression: len(values[expression]))
+    asked = [expression for expression in values if len(values[expression]) == 2][:2]
+    asked = asked if len(values[best]) == 2 else [best]
+    return asked, list(itertools.product(*(values[expression] for expression in asked)))
 
 
 def _as_code(text: str) -> str:

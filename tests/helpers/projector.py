@@ -8,6 +8,8 @@ MEASURE = """async () => {
     if (!body.textContent.trim() && !body.querySelector("img")) complain("empty", "");
     for (const part of [...body.children, ...slide.querySelectorAll("svg, img")])
       if (part.getBoundingClientRect().bottom > room.bottom + 1) complain("too tall", part.textContent);
+    for (const pane of slide.querySelectorAll(".state, .panes"))
+      if (pane.scrollHeight > pane.clientHeight + 1 || pane.scrollWidth > pane.clientWidth + 1) complain("scrolls", pane.className);
     for (const walker = document.createTreeWalker(slide, NodeFilter.SHOW_TEXT); walker.nextNode();) {
       const text = walker.currentNode.data, parent = walker.currentNode.parentElement;
       range.selectNode(walker.currentNode);

@@ -42,6 +42,7 @@ function makeSlides(flow) {
 
   function tryHere(blocks) {
     body.append(...blocks);
+    if (blocks.at(-1).matches("table") && isTooWide(body)) blocks.at(-1).classList.add("squeezed");
     if (blocks.at(-1).matches(".example") ? arrange(blocks.at(-1)) : fits()) return true;
     blocks.forEach(block => block.remove());
     return false;
@@ -135,7 +136,8 @@ function makeSlides(flow) {
   const flush = () => waiting.length && place(waiting.splice(0));
   for (const part of [...flow.children]) {
     const isApart = "look" in part.dataset;
-    if ((isApart && !("goesOn" in part.dataset)) || (!isApart && look !== "story" && look !== "lesson" && part.children.length)) {
+    // Exercises in a row share a slide. After any part that stands apart, the lesson goes on under its own heading.
+    if (isApart ? look !== "turn" || part.dataset.look !== "turn" : !/story|lesson/.test(look) && part.children.length) {
       flush();
       body = null;
       look = part.dataset.look ?? (heading === flow.dataset.title ? "story" : "lesson");
@@ -162,14 +164,19 @@ function makeSlides(flow) {
   }
   flush();
 
-  // What follows the first paragraph or example comes with a key press.
   for (const slide of slides) {
-    const blocks = [...slide.lastChild.children];
-    blocks.slice(1).forEach((block, before) => {
-      const isLedInTo = block.matches(".example") && blocks[before].matches("p") && before === 0;
-      if (!isLedInTo && !block.matches(".at-once") && !slide.matches(".vote")) block.classList.add("fragment");
-    });
-    for (const picture of slide.querySelectorAll(".example > .output:first-child")) picture.classList.remove("fragment");
+    body = slide.lastChild;
+    const blocks = [...body.children];
+    // Where there is room to spare, words alone are set larger, and so is what was printed.
+    const isOnlyWords = slide.matches(".story, .lesson") && blocks.every(block => block.matches("p, ul, ol"));
+    const larger = isOnlyWords ? "statement" : "roomy";
+    slide.classList.add(larger);
+    const wraps = line => rect(line).height > 40;
+    if (!fits() || [...body.querySelectorAll(".output > pre > .line")].some(wraps)) slide.classList.remove(larger);
+    // What follows the first paragraph, or the example that it leads in to, comes with a key press.
+    for (const block of slide.matches(".vote") ? [] : blocks.slice(blocks[1]?.matches(".example") ? 2 : 1))
+      block.classList.toggle("fragment", !block.matches(".at-once"));
+    for (const picture of body.querySelectorAll(".example > .output:first-child")) picture.classList.remove("fragment");
   }
   return slides;
 }
