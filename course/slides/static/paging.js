@@ -106,11 +106,12 @@ function makeSlides(flow) {
       const rest = range.extractContents();
       if (head) rest.querySelector("table").prepend(head.cloneNode(true));
       if (list) rest.querySelector("ol").start = list.start + list.children.length;
-      const keepsCodeWhole = !inside.closest("pre");
-      if (keepsCodeWhole && body.lastElementChild.matches(".example")) arrange(body.lastElementChild);
+      // Code or an output that is cut in two stays at one size.
+      const isBetweenParts = inside.matches(".example, .example > *");
+      if (isBetweenParts && body.lastElementChild.matches(".example")) arrange(body.lastElementChild);
       open(flow.dataset.continued);
       body.append(rest);
-      if (body.lastElementChild.matches(".example") && (keepsCodeWhole || !fits())) arrange(body.lastElementChild);
+      if (body.lastElementChild.matches(".example") && isBetweenParts) arrange(body.lastElementChild);
     }
   }
 
@@ -147,7 +148,8 @@ function makeSlides(flow) {
       if (node.nodeType === Node.TEXT_NODE && node.data.trim()) node.replaceWith(Object.assign(document.createElement("p"), { textContent: node.data }));
     }
     for (const block of [...part.children]) {
-      if (!block.matches(".example")) flush();
+      const isIntroduced = block.matches("ul, ol, table, pre") && waiting[0]?.textContent.length < 80;
+      if (!block.matches(".example") && !isIntroduced) flush();
       if (!isApart && block.matches("h1, h2, h3")) {
         [title, heading, look, body] = [block.innerHTML, block.innerHTML, "lesson", null];
       } else if (block.matches(".steps")) {

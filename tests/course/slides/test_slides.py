@@ -1,10 +1,12 @@
 """`course slides`, and its file in a real browser."""
 
 import base64
+import functools
 import html
 import random
 import re
 import shutil
+from unittest.mock import patch
 
 import pytest
 from projector import misfits, project
@@ -47,7 +49,9 @@ def prediction(id, task, answer):
 def whole_course(new_room):
     room = new_room()
     shutil.copytree(SOLUTIONS, room.root / "source", dirs_exist_ok=True)
-    return room
+    # So that the masters are read once, and not for each deck.
+    with patch("course.slides.deck.secrets_in", functools.cache(secrets_in)):
+        yield room
 
 
 @pytest.fixture(scope="module")
