@@ -22,7 +22,6 @@ from course.site.examples import outputs_of
 from course.slides.last_time import last_time
 from course.slides.story import Story
 from course.slides.votes import Ballot
-from course.slides.withholding import asked_about
 
 page = templates_of("course.slides")
 
@@ -46,7 +45,7 @@ def make_deck(classroom: Classroom, lesson: str, language: str, seed: str) -> tu
         if path.is_relative_to(folder) and path.name != QUESTIONS
     }
     outputs, secrets = outputs_of(lesson, content), secrets_in(classroom.source)
-    story = Story(template, outputs, content, asked_about(template, outline_of(classroom, lesson), outputs), secrets)
+    story = Story(template, outline_of(classroom, lesson), outputs, content, secrets)
     looking_back, remarks = last_time(classroom, lesson, language)
     warm_up, votes = Ballot(classroom, language, seed, secrets).for_lesson(lesson)
     html = page(

@@ -21,7 +21,7 @@ from autograde.notebook.outputs import Output
 from autograde.notebook.template import Template
 from course.site.examples import needs_the_student
 from course.site.pages import Prose, code_html, outputs_html
-from course.slides.withholding import HINT, split_task
+from course.slides.withholding import HINT, asked_about, split_task
 
 LEAVE_OUT = "no-slides"
 TITLE_AND_TIME = re.compile(r"\A\s*# .*\s*(\*(About|약) \d+.*)?")
@@ -43,18 +43,22 @@ class Passage:
 
 
 class Story:
-    """`body` is what comes before the `recap`, and `remarks` tell the lecturer what was withheld."""
+    """`body` is what comes before the `recap`, and `remarks` tell the lecturer what was withheld.
+
+    All that is shown comes from `template`, the students' edition. `master` only says what to withhold.
+    """
 
     def __init__(
         self,
         template: Template,
+        master: Template,
         outputs: dict[str, list[Output]],
         content: dict[Path, bytes],
-        asked_about: set[str],
         secrets: list[Secret],
     ) -> None:
         self._template, self._outputs, self._content = template, outputs, content
-        self._asked_about, self._secrets = asked_about, secrets
+        self._asked_about, self._secrets = asked_about(template, master, outputs), secrets
+        self._answered = {name for answer in master.answers for name in master.defined_by(answer["id"])}
         self.body: list[Passage] = []
         self.recap: list[Passage] = []
         self.remarks: list[str] = []
@@ -91,8 +95,7 @@ class Story:
     def _example(self, cell: Cell) -> Passage:
         source, outputs = cell["source"].strip(), self._outputs.get(cell["id"], [])
         lacks_a_name = any(output.get("ename") == "NameError" for output in outputs)
-        answered = {name for answer in self._template.answers for name in self._template.defined_by(answer["id"])}
-        if needs_the_student(cell) or (lacks_a_name and names.used(source) & answered):
+        if needs_the_student(cell) or (lacks_a_name and names.used(source) & self._answered):
             return Passage("unrun", code_html(source))
         if cell["id"] in self._asked_about:
             self.remarks.append(

@@ -5,8 +5,8 @@ import random
 from dataclasses import dataclass
 from html import escape
 
-from agentlib.languages import Phrase
-from autograde import files
+from agentlib.languages import Phrase, say
+from autograde import CourseError, files
 from autograde.authoring.leaks import Secret, leaks_in_file
 from autograde.classroom.folder import Classroom
 from autograde.notebook.lesson import QUESTIONS, lesson_ids
@@ -54,8 +54,9 @@ class Ballot:
 
     def _families(self, lesson: str) -> list[Family]:
         # A class folder of an earlier release has no questions of its own.
-        folder = self._source if (self._source / lesson / QUESTIONS).is_file() else library.edition("en")
-        return [family for family in families_of(folder, lesson) if not family.draw(0).is_code]
+        folders = [self._source, library.PROJECT / "solutions", library.edition("en")]
+        folder = next((each for each in folders if (each / lesson / QUESTIONS).is_file()), self._source)
+        return [family for family in families_of(folder, lesson) if not _draw(family, "kind").is_code]
 
     def _votes(self, families: list[Family]) -> list[Vote]:
         return list(filter(None, map(self._vote, families, itertools.count())))
@@ -64,7 +65,7 @@ class Ballot:
         found = []
         for attempt in range(DRAWS):
             seed = f"slides:{self._seed}:{number}:{attempt}"
-            question = family.draw(seed)
+            question = _draw(family, seed)
             text = question.code or question.task.said_in(self._language)
             whole = f"{question.statement(self._language)}\n{question.explanation.said_in(self._language)}"
             if any(text in taken for taken in self._taken) or leaks_in_file("", whole.encode(), self._secrets):
@@ -78,6 +79,19 @@ class Ballot:
         vote, text = max(found, key=lambda pair: len(pair[0].options))
         self._taken.add(text)
         return vote
+
+
+def _draw(family: Family, seed: str) -> Question:
+    try:
+        return family.draw(seed)
+    except Exception as error:
+        place, cause = f"{family.lesson}/{QUESTIONS}", f"{type(error).__name__}: {error}"
+        raise CourseError(
+            say(
+                f"{place}의 {family.name}에서 문제를 뽑을 수 없습니다({cause}). 고친 뒤 다시 실행하세요.",
+                f"{family.name} in {place} gives no question ({cause}). Mend it, and try again.",
+            )
+        ) from error
 
 
 def as_vote(question: Question, topic: str, language: str, rng: random.Random) -> Vote:

@@ -206,8 +206,11 @@ def test_last_times_mistakes_point_at_nobody(room, lesson03):
     before = room.everything()
     path, _ = slides(room, NINE, "--lang", "ko", suffix=".ko")
     assert room.everything() == before | {path: path.read_bytes()}
-    text = words_in(path.read_text(encoding="utf-8"))
+    text = path.read_text(encoding="utf-8").partition('id="flow"')[2].partition("<script>/*!")[0]
     assert (
-        text.index("지난 시간에 많이 틀린 것") < text.index("같은 오답") < text.index("4 / 10") < text.index("몸풀기")
+        text.index("지난 시간에 많이 틀린 것")
+        < text.index("같은 오답")
+        < text.index("4</b> / 10")
+        < text.index("몸풀기")
     )
     assert "20260" not in text
