@@ -37,6 +37,10 @@ class LastTime:
     graded: int
     stumbles: list[Stumble]
 
+    @property
+    def has_counts(self) -> bool:
+        return self.graded >= FEWEST_TO_COUNT
+
 
 def last_time(classroom: Classroom, lesson: str, language: str) -> tuple[LastTime | None, list[str]]:
     """With no slide, the reason."""

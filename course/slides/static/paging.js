@@ -133,6 +133,7 @@ function makeSlides(flow) {
   }
 
   flow.querySelectorAll("pre.code, .output > pre").forEach(intoLines);
+  for (const value of flow.querySelectorAll(".options td > code")) if (value.textContent.length <= 22) value.style.whiteSpace = "pre";
   let heading = title, waiting = [];
   const flush = () => waiting.length && place(waiting.splice(0));
   for (const part of [...flow.children]) {
