@@ -133,7 +133,7 @@ class Story:
 
 
 def _is_for_the_notebook(cell: Cell) -> bool:
-    is_tagged = has_tag(cell, "hand-in") or has_tag(cell, LEAVE_OUT)
+    is_tagged = any(has_tag(cell, tag) for tag in ("hand-in", "warm-up", LEAVE_OUT))
     is_set_up = cell["cell_type"] == "code" and bool(LANGUAGE_LINE.search(cell["source"]))
     return is_test(cell) or is_tagged or is_set_up or cell["id"] == f"{COURSE_PREFIX}closing"
 
