@@ -30,6 +30,7 @@ def configure(c: Config, language: str = "en") -> None:
     c.CourseDirectory.ignore = [".*", "*.pyc", "__pycache__", "feedback", "output", "origin.json"]
 
     c.GenerateAssignment.exporter_class = "autograde.plugins.Generate"
-    c.Autograde.exporter_class = "autograde.plugins.Autograde"
+    c.Autograde.exporter_class = "autograde.plugins.Grader"
     c.GenerateFeedback.exporter_class = "autograde.plugins.Feedback"
+    c.ExchangeFactory.release_feedback = "autograde.formgrader.ReleaseFeedback"
     c.ExportApp.plugin_class = "autograde.plugins.Export"

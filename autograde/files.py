@@ -1,5 +1,6 @@
 """Reading text as people save it, and writing so that an interruption leaves no half of a file."""
 
+import hashlib
 import json
 import os
 import re
@@ -9,6 +10,8 @@ from typing import Any
 from agentlib.languages import say
 
 MEGABYTE = 2**20
+# In a student copy, with the `text_digest` of each of its files.
+COPY_MANIFEST = "student-copy.json"
 ENCODINGS = ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "cp949", "cp1252"]
 WINDOWS_NAMES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
@@ -59,6 +62,11 @@ def read_record(path: Path, default: Any) -> Any:
     except (OSError, ValueError):
         return default
     return value if type(value) is type(default) else default
+
+
+def text_digest(data: bytes) -> str:
+    """The same whatever git did to line ends."""
+    return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:12]
 
 
 def is_safe_id(text: str) -> bool:

@@ -4,7 +4,7 @@ An assignment that is not a lesson (source/<name>/<name>.ipynb) is left to nbgra
 """
 
 import locale
-import secrets
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,29 +17,24 @@ from nbgrader.plugins import CsvExportPlugin
 from nbgrader.preprocessors import Execute
 
 from agentlib.languages import language, say, set_language
-from autograde import CourseError, files
-from autograde.authoring.editions import is_lesson
+from autograde import CourseError
 from autograde.classroom.folder import Classroom
 from autograde.classroom.gradebook import NotInGradebook
 from autograde.classroom.ledger import lessons_with_grades
 from autograde.classroom.lesson_rows import follow_source
-from autograde.classroom.record import Result
 from autograde.grading.run import Request, grade
-from autograde.grading.submitted import SECRET, TIME
 from autograde.lms.directory import Directory
-from autograde.lms.roster import Student
-from autograde.notebook.lesson import lesson_ids, notebook_path
-from autograde.notebook.reading import read_saved
+from autograde.lms.tables import as_number
+from autograde.notebook.lesson import lesson_ids
 from autograde.running.other_assignments import GuardedExecute
 from autograde.running.runner import Runner
-from autograde.scores.standings import Standing
 from autograde.transaction import finish, open_ledger
 from autograde.upkeep import release
-from autograde.views.feedback import feedback_page
+from autograde.views.feedback_zip import page_path, write_feedback, write_pages, zip_path
 
 
 @contextmanager
-def _class_of(owner: Any) -> Iterator[Classroom]:
+def class_of(owner: Any) -> Iterator[Classroom]:
     """`owner` is one of nbgrader's converters or apps. It logs the course's errors as its own."""
     spoken = language()
     try:
@@ -59,7 +54,7 @@ class Generate(NotebookExporter):
 
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)
-        with _class_of(parent) as classroom:
+        with class_of(parent) as classroom:
             folders = {Path(folder).name: folder for folder in sorted(parent.assignments)}
             lessons = [name for name in folders if name in lesson_ids(classroom.source)]
             due = [name for name in folders if parent.force or not (classroom.release / name).exists()]
@@ -87,31 +82,69 @@ class Generate(NotebookExporter):
         release.copy_only(parent, choices)
 
 
-class Autograde(NotebookExporter):
-    """Grades a lesson as `course grade` does. nbgrader asks twice: for the submission, and for what that gave."""
+def _take_lessons(converter: Any, convert: Callable[[Classroom, str, list[str]], list[str]]) -> None:
+    """Has `convert` do each lesson, for the students' folders that were asked for, and return what failed.
+
+    nbgrader's own steps delete a student's files before they start, and give a row of zeros to what they cannot read.
+    """
+    convert_others, folders = converter.convert_notebooks, converter.coursedir
+
+    def convert_all() -> None:
+        wanted: dict[str, list[str]] = defaultdict(list)
+        failures = []
+        with class_of(converter) as classroom:
+            lessons = lesson_ids(classroom.source)
+            for folder in [folder for folder in sorted(converter.assignments) if Path(folder).name in lessons]:
+                del converter.assignments[folder]
+                if (student := Path(folder).parent.name) not in folders.student_id_exclude.split(","):
+                    wanted[Path(folder).name].append(student)
+            for lesson, students in wanted.items():
+                converter.run_pre_convert_hook()
+                failures += convert(classroom, lesson, students)
+                converter.run_post_convert_hook()
+        for failure in failures:
+            converter.log.error("%s", failure)
+        convert_others()
+        if failures:
+            raise NbGraderException(failures[0])
+
+    converter.convert_notebooks = convert_all
+
+
+# Not named Autograde: it would be given that converter's settings, and warn of each.
+class Grader(NotebookExporter):
+    """Grades a lesson as `course grade` does, and confines any other assignment."""
 
     parent: Any
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        _take_lessons(self.parent, self._grade)
 
     def register_preprocessor(self, preprocessor: Any, enabled: bool = False) -> Any:
         return super().register_preprocessor(GuardedExecute if preprocessor is Execute else preprocessor, enabled)
 
-    def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
-        if not is_lesson(resources):
-            return super().from_filename(filename, resources, **options)
-        lesson, folder = resources["nbgrader"]["notebook"], resources["nbgrader"]["student"]
-        path = Path(filename)
-        with _class_of(self.parent) as classroom:
-            if path.parents[2] == classroom.submitted:
-                with (
-                    Runner(classroom.source / lesson, classroom.limits, private=(classroom.root,)) as runner,
-                    open_ledger(classroom, lesson) as ledger,
-                ):
-                    [student] = grade(ledger, Request(only=folder), runner).students
-                    for standing in finish(ledger, reporting=False).standings:
-                        for note in standing.notes if standing.student.id == student else []:
-                            self.parent.log.warning("%s (%s): %s", standing.student, standing.status, say(*note))
-                path = notebook_path(classroom.autograded / student, lesson)
-        return path.read_text(encoding="utf-8"), {**resources, "output_extension": ".ipynb"}
+    def _grade(self, classroom: Classroom, lesson: str, folders: list[str]) -> list[str]:
+        asked = self.parent.coursedir
+        is_everyone = asked.student_id == "*" and not asked.student_id_exclude
+        with (
+            Runner(classroom.source / lesson, classroom.limits, private=(classroom.root,)) as runner,
+            open_ledger(classroom, lesson) as ledger,
+        ):
+            requests = [Request()] if is_everyone else [Request(only=folder) for folder in folders]
+            students = {student for request in requests for student in grade(ledger, request, runner).students}
+            settled = finish(ledger, reporting=False)
+        failures = []
+        for standing in (standing for standing in settled.standings if standing.student.id in students):
+            who, notes = f"{standing.student} ({standing.status})", [say(*note) for note in standing.notes]
+            if standing.status == "unreadable":
+                failures.append(f"{who}: {'; '.join(notes)}")
+                continue
+            if standing.score is not None:
+                self.parent.log.info("%s: %s / %s", who, as_number(standing.score), as_number(settled.max_score))
+            for note in notes:
+                self.parent.log.warning("%s: %s", who, note)
+        return failures
 
 
 class Feedback(HTMLExporter):
@@ -119,34 +152,23 @@ class Feedback(HTMLExporter):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        self._writers: dict[str, Callable[[str, Path], str]] = {}
+        _take_lessons(self.parent, self._write)
 
-    def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
-        if not is_lesson(resources):
-            return super().from_filename(filename, resources, **options)
-        lesson, student = resources["nbgrader"]["notebook"], resources["nbgrader"]["student"]
-        with _class_of(self.parent) as classroom:
-            if lesson not in self._writers:
-                self._writers[lesson] = _feedback_writer(classroom, lesson)
-            # Release Feedback stops at a student who lacks these. Only the exchange's own secret can fetch a page.
-            for name, text in {TIME: "", SECRET: secrets.token_hex(64)}.items():
-                if not (path := classroom.feedback / student / lesson / name).exists():
-                    files.write_whole(path, text.encode())
-        return self._writers[lesson](student, Path(filename)), {**resources, "output_extension": ".html"}
-
-
-def _feedback_writer(classroom: Classroom, lesson: str) -> Callable[[str, Path], str]:
-    with open_ledger(classroom, lesson) as ledger:
-        standings = {standing.student.id: standing for standing in finish(ledger, reporting=False).standings}
-        points, comments = ledger.gradebook.points, ledger.gradebook.comments()
-    directory = Directory(standing.student for standing in standings.values())
-
-    def write(folder: str, notebook: Path) -> str:
-        found = directory.with_id(folder)
-        standing = standings[min(found)] if len(found) == 1 else Standing(Student(folder), Result(), None, None)
-        return feedback_page(standing, read_saved(notebook).cells, ledger.template, points, comments)
-
-    return write
+    def _write(self, classroom: Classroom, lesson: str, folders: list[str]) -> list[str]:
+        with open_ledger(classroom, lesson) as ledger:
+            standings = finish(ledger, reporting=False).standings
+            directory = Directory(standing.student for standing in standings)
+            asked = {student for folder in folders for student in directory.with_id(folder)}
+            written = write_pages(ledger, [standing for standing in standings if standing.student.id in asked])
+            for standing, _ in written:
+                self.parent.log.info("%s: %s", standing.student, page_path(ledger, standing.student.id))
+            # Otherwise the zip that goes to the LMS would say something else than the pages.
+            if zip_path(classroom, lesson).exists() and any(standing.status != "missing" for standing in standings):
+                write_feedback(ledger, standings)
+        nothing = say(
+            "채점한 제출물이 없어 쓸 피드백이 없습니다.", "No graded work counts, so there is no feedback to write."
+        )
+        return [] if written else [nothing]
 
 
 class Export(CsvExportPlugin):
@@ -156,7 +178,7 @@ class Export(CsvExportPlugin):
 
     def export(self, gradebook: Gradebook) -> None:
         without_a_score, encoding = set(), locale.getpreferredencoding(False)
-        with _class_of(self.parent) as classroom:
+        with class_of(self.parent) as classroom:
             for lesson in sorted(lessons_with_grades(classroom)):
                 with open_ledger(classroom, lesson) as ledger:
                     scored = {s.student.id for s in finish(ledger, reporting=False).standings if s.score is not None}

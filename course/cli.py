@@ -10,7 +10,7 @@ from pathlib import Path
 
 from agentlib.languages import say, set_language
 from autograde import CourseError, file_trouble
-from course.commands import authoring, releasing, studying, teaching
+from course.commands import authoring, marking, releasing, studying, teaching
 from course.commands.declaring import DECLARED
 from course.commands.help_in_korean import FittingFormatter, translate_argparse
 from course.terminal import print_anything, system_language
@@ -35,7 +35,7 @@ def make_parser() -> argparse.ArgumentParser:
     )
     parser = argparse.ArgumentParser(prog="course", description=description, formatter_class=FittingFormatter)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (studying, releasing, teaching, authoring):
+    for module in (studying, releasing, teaching, marking, authoring):
         for declared in DECLARED:
             if declared.function.__module__ == module.__name__:
                 declared.add_to(commands)

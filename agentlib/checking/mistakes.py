@@ -15,11 +15,17 @@ class Mistake:
     """In each language: what went wrong, then a nudge that does not give the answer.
 
     Neither mentions an input, so both can be shown when a hidden test fails.
+    One that is written in one language is the same in both editions.
     """
 
     name: str
-    ko: tuple[str, str]
-    en: tuple[str, str]
+    ko: tuple[str, str] = ("", "")
+    en: tuple[str, str] = ("", "")
+
+    def __post_init__(self) -> None:
+        ko, en = ((said, "") if isinstance(said, str) else said for said in (self.ko, self.en))
+        object.__setattr__(self, "ko", ko if any(ko) else en)
+        object.__setattr__(self, "en", en if any(en) else ko)
 
 
 class Compared(str):

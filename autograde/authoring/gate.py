@@ -247,8 +247,11 @@ def _export_problems(rehearsal: Rehearsal) -> Iterator[str]:
 
 def _unproved_mistakes(rehearsal: Rehearsal) -> Iterator[str]:
     proved = {variant.label for exercise in rehearsal.exercises.values() for variant in exercise.variants}
-    values = vars(rehearsal.checks).values()
+    values = rehearsal.checks.values()
     declared = {value.name for value in values if isinstance(value, Mistake) and value not in vars(mistakes).values()}
+    for value in values:
+        if isinstance(value, Mistake) and value.ko == value.en:
+            yield f"the mistake {value.name} needs its sentences in both languages"
     if rehearsal.exercises:
         yield from (f"no wrong answer proves the mistake {name}" for name in sorted(declared - proved))
 

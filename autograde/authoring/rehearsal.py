@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import tempfile
+import traceback
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass
@@ -12,8 +13,10 @@ from pathlib import Path
 from typing import Any
 
 from agentlib.checking import undefined
+from agentlib.languages import say
 from agentlib.machinery.watchdog import Watchdog
 from agentlib.settings import number_setting
+from autograde import CourseError
 from autograde.authoring.master import Exercise, exercises, read_lesson
 from autograde.authoring.pipeline import graded_template
 from autograde.notebook.cells import Cell, is_answer
@@ -34,6 +37,19 @@ def rehearse(folder: Path) -> Iterator["Rehearsal"]:
             yield rehearsal
 
 
+def _checks_in(folder: Path) -> dict[str, Any]:
+    """The names in checks.py, which an instructor's own lesson may lack."""
+    try:
+        return vars(importlib.import_module("checks")) if (folder / "checks.py").is_file() else {}
+    except Exception as error:
+        lines = [
+            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith("checks.py")
+        ]
+        place = "".join(f":{line}" for line in lines[-1:])
+        advice = say("고친 뒤 다시 실행하세요.", "Correct it, and run this again.")
+        raise CourseError(f"checks.py{place}: {type(error).__name__}: {error}. {advice}") from None
+
+
 @dataclass
 class Played:
     """With no `reply`, `cell` is an answer that is about to run."""
@@ -47,7 +63,7 @@ class Rehearsal:
         self.master = read_lesson(folder.parent, folder.name)
         self.exercises = {exercise.id: exercise for exercise in exercises(self.master)}
         self.template = graded_template(folder.parent, folder.name)
-        self.checks = importlib.import_module("checks")
+        self.checks = _checks_in(folder)
         self._proctor = Proctor()
         self.names = self._proctor.interpreter.names
         self._spaces = [self._proctor.interpreter.names, self._proctor.course_names, self._proctor.answers]

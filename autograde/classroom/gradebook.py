@@ -116,14 +116,19 @@ def graded_lessons(gradebook: api.Gradebook) -> set[str]:
     return set(gradebook.db.scalars(query))
 
 
+def notebooks_by_assignment(gradebook: api.Gradebook) -> dict[str, list[str]]:
+    return {each.name: sorted(notebook.name for notebook in each.notebooks) for each in gradebook.assignments}
+
+
 class LessonGradebook:
     """One lesson's part of the gradebook."""
 
-    def __init__(self, gradebook: api.Gradebook, lesson: str) -> None:
+    def __init__(self, gradebook: api.Gradebook, lesson: str, notebook: str = "") -> None:
+        self._whole = gradebook
         self.db: Any = gradebook.db
         self._stored: dict[str, str] = {}
         try:
-            self.notebook = gradebook.find_notebook(lesson, lesson)
+            self.notebook = gradebook.find_notebook(notebook or lesson, lesson)
         except api.MissingEntry:
             raise NotInGradebook(
                 say(
@@ -241,6 +246,29 @@ class LessonGradebook:
                 comments.append({**values, "auto_comment": "No response." if name in found.unanswered else None})
         self.write(api.Grade, grades)
         self.write(api.Comment, comments)
+
+    def store_by_hand(self, marks: dict[tuple[str, str], float | None], comments: dict[tuple[str, str], str]) -> None:
+        """Both are by student and cell. None takes a mark back."""
+        submissions, grades = self.submissions(), []
+        for (student, cell), mark in marks.items():
+            grade = submissions[student].grades[cell]
+            is_unmarked = mark is None and grade.automatic is None
+            grades.append({"id": grade.id, "manual_score": mark, "needs_manual_grade": is_unmarked})
+        self.write(api.Grade, grades)
+        ids = {(student, cell): id for student, cell, id in self._rows(api.Comment)}
+        # nbgrader makes no row for a test that has no answer above it.
+        tests = {cell.name: cell.id for cell in self.notebook.grade_cells}
+        rows = [
+            {"id": ids.get((student, cell)), "manual_comment": text or None}
+            | ({} if (student, cell) in ids else {"cell_id": tests[cell], "notebook_id": submissions[student].id})
+            for (student, cell), text in comments.items()
+        ]
+        self.write(api.Comment, rows)
+
+    def add_empty_submissions(self, students: set[str]) -> None:
+        """For an assignment that is no lesson. nbgrader commits each."""
+        for student in sorted(students):
+            self._whole.add_submission(self.notebook.assignment.name, student)
 
     def reflect(self, penalties_and_flags: dict[str, tuple[float | None, bool]]) -> None:
         """So that Formgrader shows what the views do. The keys are submissions' ids."""

@@ -12,6 +12,8 @@ from autograde.notebook.verdict import Verdict
 
 FORMAT = 3
 BY_HAND = "submitted/"
+# In place of an answer's digest, for a mark that was given with no notebook.
+ON_PAPER = "on paper"
 NO_SUBMISSION = Phrase("제출물이 없습니다", "no submission")
 
 
@@ -109,6 +111,10 @@ class Entry:
     # nbgrader's own extension as it was last seen or written, so that a change made there is noticed.
     extension_seconds: float = 0
     is_extended_in_nbgrader: bool = False
+
+    @property
+    def is_on_paper(self) -> bool:
+        return ON_PAPER in [*self.answers.values(), *(mark.answer for mark in self.outlived.values())]
 
 
 @dataclass

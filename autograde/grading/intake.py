@@ -34,7 +34,7 @@ def take_download(ledger: Ledger, download: Path) -> list[Attempt]:
     scratch.mkdir()
     known = {(attempt.name, attempt.digest): attempt for attempt in ledger.record.attempts if attempt.source != BY_HAND}
     held = []
-    for item in Unpacker(scratch).unpack(download):
+    for item in Unpacker(scratch, ledger.lesson).unpack(download):
         label = read_label(item.name, ledger.lesson)
         if label.is_receipt:
             continue

@@ -209,3 +209,6 @@ def _enter(entry: Entry, graded: Graded, before: Submission | None) -> None:
             entry.outlived[cell] = OutlivedMark(mark, given_for or "")
     graded.automatic.outlived = set(entry.outlived)
     entry.result, entry.answers = graded.result, entry.answers | graded.answers
+    if entry.is_on_paper and not graded.result.attempt:
+        # That no file counts is no problem: the marks are the score.
+        entry.result = None

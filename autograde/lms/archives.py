@@ -2,6 +2,7 @@
 
 import errno
 import lzma
+import os
 import re
 import unicodedata
 import zipfile
@@ -13,7 +14,7 @@ from pathlib import Path
 
 from agentlib.languages import Phrase, say
 from autograde import CourseError
-from autograde.files import MEGABYTE
+from autograde.files import COPY_MANIFEST, MEGABYTE, read_record, text_digest
 from autograde.notebook.reading import MOST_BYTES, TOO_LARGE
 
 MOST_TOTAL_BYTES = 4096 * MEGABYTE
@@ -58,8 +59,8 @@ class UnpackingRoom:
 
 
 class Unpacker:
-    def __init__(self, scratch: Path) -> None:
-        self._scratch = scratch
+    def __init__(self, scratch: Path, lesson: str = "") -> None:
+        self._scratch, self._lesson = scratch, lesson
         self._whole = UnpackingRoom(MOST_TOTAL_BYTES, MOST_FILES)
         self._count = 0
 
@@ -96,7 +97,7 @@ class Unpacker:
 
     def _folder(self, folder: Path) -> Iterator[Item]:
         files = []
-        for path in folder.rglob("*"):
+        for path in self._paths_in(folder):
             name = printable(path.relative_to(folder).as_posix())
             if not CLUTTER.search(name) and (path.is_symlink() or path.is_file()):
                 self._whole.take([path.lstat().st_size])
@@ -106,6 +107,20 @@ class Unpacker:
                 yield Item(name, problem=LINK)
             else:
                 yield from self._file(name, path, 1, None)
+
+    def _paths_in(self, folder: Path) -> Iterator[Path]:
+        """Of a student's clone of the course, only the lesson's notebooks that did not come with it."""
+        for place, folders, names in os.walk(folder):
+            here = Path(place)
+            if self._lesson and COPY_MANIFEST in names:
+                folders.clear()
+                given = read_record(here / COPY_MANIFEST, {}).get("files")
+                for path in here.glob(f"[!.]*/**/{self._lesson}/*.ipynb"):
+                    name = path.relative_to(here).as_posix()
+                    if not (name.startswith("work/backups/") or _is_as_given(path, name, given)):
+                        yield path
+            else:
+                yield from (here / name for name in [*folders, *names])
 
     def _file(self, name: str, path: Path, depth: int, inner: UnpackingRoom | None) -> list[Item]:
         if not name.lower().endswith(".zip") or not zipfile.is_zipfile(path):
@@ -145,6 +160,12 @@ class Unpacker:
                     # Outside the `try`: a full disk is not the student's fault.
                     target.write_bytes(data)
                     yield from self._file(prefix + name, target, depth, inner)
+
+
+def _is_as_given(path: Path, name: str, given: object) -> bool:
+    if not (isinstance(given, dict) and name in given) or path.is_symlink() or path.stat().st_size > MOST_BYTES:
+        return False
+    return bool(given[name] == text_digest(path.read_bytes()))
 
 
 @contextmanager

@@ -15,6 +15,9 @@ from autograde.lms.evidence import SUFFIX, Evidence, evidence_in
 from autograde.lms.roster import Student
 from autograde.lms.system import Label, read_label, systems
 
+# A clone of a student's repository. GitHub Classroom names it <assignment>-<login>.
+CLONE = re.compile(r"(?:.*/)?(?P<repository>[^/]+)/(?:work|notebooks/\w+)/lesson/(?P<file>[^/]+)")
+
 
 @dataclass
 class Match:
@@ -40,6 +43,8 @@ class Matcher:
         self._titles = Counter(
             self._split(who)[0] for who in {label.who for label in labels if label.who_is == "username"}
         )
+        clones = (CLONE.fullmatch(label.rest) for label in labels if not label.system)
+        self._assignments = {self._split(clone["repository"], "-")[0] for clone in clones if clone}
 
     def label(self, path: str) -> Label:
         """A name such as hw_20260001_2_final has the shape of Canvas's by chance."""
@@ -54,12 +59,14 @@ class Matcher:
         label = self.label(path)
         if not self._has_roster:
             return self._without_roster(label, number_inside)
-        written = evidence_in(label.rest, self._directory, self._lesson)
+        clone = None if label.system else CLONE.fullmatch(label.rest)
+        cloned_by = self._owner_of(clone["repository"]) if clone else ""
+        written = evidence_in(clone["file"] if clone and cloned_by else label.rest, self._directory, self._lesson)
         in_path = set(written.numbered)
         inside = self._directory.with_id(number_inside)
         written.numbered |= inside
         written.strange += [number_inside] if number_inside and not inside else []
-        if uploader := self._uploader(label):
+        if uploader := cloned_by or self._uploader(label):
             return Match(uploader, self._against(uploader, written))
         if label.system and label.who_is != "nobody":
             return self._by_lms_name(label, written)
@@ -93,12 +100,21 @@ class Matcher:
             raise self._disagreement(students, named)
         return self._only(students)
 
-    def _split(self, who: str) -> tuple[str, set[str]]:
+    def _owner_of(self, repository: str) -> str:
+        """hw-ann-lee is not lee's, when the other repositories show that the assignment is hw."""
+        assignment, students = self._split(repository, "-")
+        if students and any(other and assignment.startswith(f"{other}-") for other in self._assignments):
+            raise NoMatch(
+                f"저장소 {repository}의 아이디가 명단에 없습니다", f"the login in {repository} is not on the roster"
+            )
+        return self._only(students) if students else ""
+
+    def _split(self, who: str, joint: str = "_") -> tuple[str, set[str]]:
         """The assignment's title, and the students with the longest username that `who` ends with."""
-        parts = who.split("_")
+        parts = who.split(joint)
         for start in range(1, len(parts)):
-            if students := self._directory.with_id("_".join(parts[start:])):
-                return "_".join(parts[:start]), students
+            if students := self._directory.with_id(joint.join(parts[start:])):
+                return joint.join(parts[:start]), students
         return "", set()
 
     def _by_lms_name(self, label: Label, written: Evidence) -> Match:
@@ -190,6 +206,7 @@ class Matcher:
                 f"번호가 여럿입니다({both}). --roster로 명단을 주세요",
                 f"it has several numbers ({both}): give a --roster",
             )
+        text = CLONE.sub(r"\g<repository>/", text)
         folders = [] if label.system else [part for part in text.split("/")[:-1] if part != "lesson"]
         found = [*folders[-1:], *numbers.values()][-1] if folders or numbers else ""
         if not is_safe_id(found):

@@ -32,6 +32,9 @@ class Table(Protocol):
 
     def changed(self, values: Changes, decimal_comma: bool) -> bytes: ...
 
+    def as_typed(self) -> dict[str, Rows]:
+        """Every sheet that fits, by its title, with the line breaks in its cells."""
+
 
 class TextTable:
     """Not the csv module: that cannot write a file back with its own quoting and line ends."""
@@ -56,8 +59,11 @@ class TextTable:
                 raise OverflowError
             fields = self._fields_from(position)
             self._starts.append(position)
-            self.rows.append([_tidy(_unquote(field[1].strip())) for field in fields])
+            self.rows.append([tidy(_unquote(field[1].strip())) for field in fields])
             position = fields[-1].end()
+
+    def as_typed(self) -> dict[str, Rows]:
+        return {"": [[_unquote(field[1].strip()) for field in self._fields_from(start)] for start in self._starts]}
 
     def _fields_from(self, position: int) -> list[re.Match[str]]:
         fields = []
@@ -107,9 +113,13 @@ class ExcelTable:
             )
             for other in fitting[1:]
         ]
-        has_formulas = any(cell.data_type == "f" for cell in _filled(sheet))
-        results = openpyxl.load_workbook(io.BytesIO(data), data_only=True)[sheet.title] if has_formulas else sheet
-        self.rows = _rows(sheet, results)
+        self._fitting = fitting
+        has_formulas = any(cell.data_type == "f" for each in [sheet, *fitting] for cell in _filled(each))
+        self._results = openpyxl.load_workbook(io.BytesIO(data), data_only=True) if has_formulas else self._book
+        self.rows = _rows(sheet, self._results[sheet.title])
+
+    def as_typed(self) -> dict[str, Rows]:
+        return {sheet.title: _rows(sheet, self._results[sheet.title], is_tidied=False) for sheet in self._fitting}
 
     def changed(self, values: Changes, decimal_comma: bool) -> bytes:
         for (row, column), value in values.items():
@@ -128,13 +138,14 @@ def _filled(sheet: Any) -> list[Any]:
     return [cell for cell in sheet._cells.values() if cell.value is not None]
 
 
-def _rows(sheet: Any, results: Any, top: int | None = None) -> Rows:
+def _rows(sheet: Any, results: Any, top: int | None = None, is_tidied: bool = True) -> Rows:
     filled = [cell for cell in _filled(sheet) if top is None or cell.row <= top]
     height, width = max((cell.row for cell in filled), default=1), max((cell.column for cell in filled), default=1)
     if height > MOST_ROWS or width > MOST_COLUMNS or height * width > MOST_EXCEL_CELLS:
         raise OverflowError
+    as_read: Callable[[str], str] = tidy if is_tidied else str
     return [
-        [_tidy(_shown(cell, results[cell.coordinate].value if cell.data_type == "f" else None)) for cell in row]
+        [as_read(_shown(cell, results[cell.coordinate].value if cell.data_type == "f" else None)) for cell in row]
         for row in sheet.iter_rows(min_row=1, min_col=1, max_row=height, max_col=width)
     ]
 
@@ -214,7 +225,7 @@ def _shown(cell: Any, result: Any) -> str:
     return "" if value is None else str(value)
 
 
-def _tidy(text: str) -> str:
+def tidy(text: str) -> str:
     if text.isascii() and text.isalnum() or not text:
         return text
     text = re.sub(r"\x1b\[[\d;]*m|[\x00\x1a\u200b\ufeff]", "", unicodedata.normalize("NFC", text))

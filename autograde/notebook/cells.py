@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import re
+from copy import deepcopy
 from typing import Any
 
 Cell = dict[str, Any]
@@ -10,6 +11,10 @@ Cell = dict[str, Any]
 # The id of every course cell that has no grade_id begins with this.
 COURSE_PREFIX = "course-"
 LANGUAGE_LINE = re.compile(r"""agentlib\.setup\(["'](ko|en)["']\)""")
+KERNEL = {
+    "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
+    "language_info": {"name": "python"},
+}
 
 
 def halves(source: str) -> dict[str, str]:
@@ -66,9 +71,5 @@ def code_cell(source: str) -> Cell:
 
 
 def notebook_of(cells: list[Cell], lesson: str, language: str) -> dict[str, Any]:
-    metadata = {
-        "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
-        "language_info": {"name": "python"},
-        "course": {"lesson": lesson, "language": language},
-    }
+    metadata = deepcopy(KERNEL) | {"course": {"lesson": lesson, "language": language}}
     return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}

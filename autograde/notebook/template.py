@@ -5,6 +5,8 @@ from collections import defaultdict
 from typing import Any
 
 from agentlib.checking.undefined import defined_names
+from agentlib.languages import Phrase
+from agentlib.pictures.canvas import shorten
 from autograde.notebook import names
 from autograde.notebook.cells import (
     LANGUAGE_LINE,
@@ -17,6 +19,9 @@ from autograde.notebook.cells import (
     points_of,
 )
 from autograde.notebook.reading import Saved
+
+# As JupyterLab's Create Assignment panel makes one.
+MADE_UP_ID = re.compile(r"cell-[0-9a-f]{4,}")
 
 
 class Template:
@@ -111,9 +116,22 @@ class Template:
         return [*re.findall(r"(?m)^# +(.+)", prose), self.lesson][0]
 
     def title_of(self, exercise: str, language: str) -> str:
-        """The last heading of its task, in Markdown."""
+        """The last heading of its task, in Markdown. With none, its id; or else what it defines, or how its task begins."""
         prose = re.sub(r"(?s)```.*?```", "", self.task_of(exercise, language))
-        return [exercise, *re.findall(r"(?m)^#+ +(.+)", prose)][-1]
+        if headings := re.findall(r"(?m)^#+ +(.+)", prose):
+            return headings[-1]
+        if not MADE_UP_ID.fullmatch(exercise):
+            return exercise
+        checked = ", ".join(f"`{name}`" for name in sorted(self.names.get(exercise, ())))
+        opening = " ".join(re.sub(r"(?s)<[^>]*>|=== BEGIN MARK SCHEME.*|[*`]", "", prose).split())
+        number = list(dict.fromkeys([*self.exercise_of.values(), exercise])).index(exercise) + 1
+        return (
+            checked or shorten(opening, 50) or Phrase(f"{number}번째 문제", f"Exercise no. {number}").said_in(language)
+        )
+
+    def name_of(self, exercise: str, language: str) -> str:
+        """For a terminal: its id, unless that tells nobody anything."""
+        return self.title_of(exercise, language).replace("`", "") if MADE_UP_ID.fullmatch(exercise) else exercise
 
     def is_untouched(self, cell: Cell, course_id: str) -> bool:
         """As this edition has it, or as the edition that the student got had it."""

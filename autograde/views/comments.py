@@ -1,64 +1,100 @@
-"""The named mistakes, for a grade sheet's comment column. What a person wrote there stays, word for word."""
+"""A grade sheet's comment column: a late penalty, the markers' comments and the named mistakes.
+
+What a person wrote there stays, word for word.
+"""
 
 import functools
-from html import escape
+import re
+from html import escape, unescape
 
 from agentlib.languages import Phrase
 from autograde.classroom.ledger import Ledger
 from autograde.classroom.record import Exports
 from autograde.lms.system import Column, Sheet
-from autograde.lms.tables import Changes, as_text
+from autograde.lms.tables import Changes, as_number, as_text
 from autograde.scores.standings import Standing
 
 # In place of an earlier list. An empty cell would make Moodle erase the comment.
 NONE_NOW = Phrase("이제 테스트에서 발견된 실수가 없습니다.", "The tests now find no mistake.")
+SEE_THE_PAGE = Phrase("의견은 피드백 페이지에 있습니다.", "See the comment on your feedback page.")
 
 
 def comments_for(
     rows: dict[int, Standing], ledger: Ledger, exports: Exports, sheet: Sheet, column: Column, encoding: str
 ) -> Changes:
     changes: Changes = {}
-    for row, standing in rows.items() if column.comments is not None else []:
+    if column.comments is None:
+        return changes
+    by_hand: dict[str, dict[str, str]] = {}
+    for (student, cell), comment in ledger.gradebook.comments().items():
+        by_hand.setdefault(student, {})[cell] = comment
+
+    def in_sheet(text: str) -> str:
+        """One line. An LMS shows it as HTML, which can spell any letter in any encoding."""
+        text = "".join(filter(str.isprintable, " ".join(text.split())))
+        if sheet.system:
+            return escape(text, quote=False).encode(encoding, "xmlcharrefreplace").decode(encoding)
+        return text.encode(encoding, "replace").decode(encoding)
+
+    for row, standing in rows.items():
+        language = (standing.result.language or ledger.classroom.language) if _fits("가", encoding) else "en"
+        comments = {
+            cell: text if sheet.system or _fits(text, encoding) else SEE_THE_PAGE.said_in(language)
+            for cell, text in by_hand.get(standing.student.id, {}).items()
+        }
+        parts = [*_penalty(standing, ledger, language), *_about_exercises(standing, comments, ledger, language)]
         earlier = exports.of(standing.student.id).comments
-        mistakes = _mistakes(standing, ledger)
-        if mistakes.en or earlier:
-            text = _in_sheet(mistakes if mistakes.en else NONE_NOW, standing.result.language, encoding)
-            # An LMS shows a comment as HTML.
-            text = as_text(escape(text, quote=False) if sheet.system else text)
-            changes[row, column.comments or 0] = functools.partial(_joined, text, list(earlier))
-            earlier += [] if text in earlier else [text]
+        if parts or earlier:
+            texts = [in_sheet(part) for part in parts or [NONE_NOW.said_in(language)]]
+            changes[row, column.comments] = functools.partial(_joined, list(dict.fromkeys(texts)), earlier)
             if column.comment_format is not None:
                 changes[row, column.comment_format] = lambda present: present or "HTML"
     return changes
 
 
-def _mistakes(standing: Standing, ledger: Ledger) -> Phrase:
-    """Not one that the instructor has overruled."""
+def _fits(text: str, encoding: str) -> bool:
+    return text.encode(encoding, "replace").decode(encoding) == text
+
+
+def _penalty(standing: Standing, ledger: Ledger, language: str) -> list[str]:
+    if not standing.penalty:
+        return []
+    earned, lost = as_number(sum(filter(None, standing.cells.values()))), as_number(standing.penalty)
+    most = as_number(sum(ledger.gradebook.points.values()))
+    reason = Phrase(
+        f"{most}점 만점에 {earned}점이지만 늦게 제출해 {lost}점이 감점되었습니다.",
+        f"Handed in late: the work earned {earned} of {most}, and the late penalty is {lost}.",
+    )
+    return [reason.said_in(language)]
+
+
+def _about_exercises(standing: Standing, comments: dict[str, str], ledger: Ledger, language: str) -> list[str]:
+    """In the lesson's order. Not a mistake that the instructor has overruled."""
     grades = standing.submission.grades if standing.submission else {}
-    failed = [
-        verdict
+    said = [
+        (verdict.exercise, verdict.sentences(language)[0].replace("`", ""))
         for test, verdict in standing.result.verdicts.items()
-        if verdict.outcome == "failed" and verdict.exercise in ledger.template.by_id
-        if test in grades and grades[test].by_hand is None
+        if verdict.outcome == "failed" and test in grades and grades[test].by_hand is None
     ]
-
-    def listed(language: str) -> str:
-        lines = (
-            f"{ledger.template.title_of(each.exercise, language)}: {each.sentences(language)[0]}" for each in failed
-        )
-        return "".join(filter(str.isprintable, " / ".join(dict.fromkeys(lines)))).replace("`", "")
-
-    return Phrase(listed("ko"), listed("en"))
+    said += [(cell, text) for cell, text in comments.items() if text.strip()]
+    known = sorted(
+        (pair for pair in said if pair[0] in ledger.template.by_id), key=lambda pair: ledger.template.position[pair[0]]
+    )
+    return [f"{ledger.template.title_of(exercise, language).replace('`', '')}: {text}" for exercise, text in known]
 
 
-def _in_sheet(phrase: Phrase, language: str, encoding: str) -> str:
-    """In English, if the sheet's encoding has no Hangul."""
-    has_hangul = "가".encode(encoding, "replace") != b"?"
-    return phrase.said_in(language if has_hangul else "en").encode(encoding, "replace").decode(encoding)
+def _joined(parts: list[str], earlier: list[str], present: str) -> str:
+    """Replaces what was written `earlier`, and adds to that list. A part that is there already is not said twice."""
+    written = [form for old in earlier for form in (old, old.lstrip("'"), unescape(old))]
+    old = max((form for form in written if form and form in present), key=len, default="")
+    before, _, after = present.partition(old) if old else (present, "", "")
+    text = as_text(" / ".join(part for part in parts if _plain(part) not in _plain(f"{before} {after}")))
+    earlier += [text] if text and text not in earlier else []
+    if old:
+        return before + text + after
+    return "\n".join(filter(None, [present, text])) if present.strip() else text
 
 
-def _joined(text: str, earlier: list[str], present: str) -> str:
-    for old in sorted([*earlier, text], key=len, reverse=True):
-        if old in present:
-            return present.replace(old, text, 1)
-    return f"{present}\n{text}" if present.strip() else text
+def _plain(text: str) -> str:
+    """An LMS's editor rewrites entities, tags and spaces."""
+    return "".join(re.sub(r"</?(p|br|div|span)\b[^>]*>", "", unescape(text)).split())

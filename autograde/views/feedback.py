@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from autograde.files import as_json
 from autograde.lms.dates import as_local
-from autograde.notebook.cells import Cell, is_answer, is_test
+from autograde.notebook.cells import KERNEL, Cell, is_answer, is_test
 from autograde.notebook.markdown import as_inert_html
 from autograde.notebook.template import Template
 from autograde.notebook.verdict import Verdict
@@ -92,7 +92,8 @@ def feedback_notebook(page: str) -> bytes:
         {"cell_type": "markdown", "id": f"part-{number}", "metadata": {}, "source": as_inert_html(part)}
         for number, part in enumerate(re.split(r"(?=<h2 id=)", body))
     ]
-    return as_json({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5})
+    # With no kernel named, Jupyter opens it with a question.
+    return as_json({"cells": cells, "metadata": KERNEL, "nbformat": 4, "nbformat_minor": 5})
 
 
 def _with_title(note: str, template: Template, language: str) -> str:

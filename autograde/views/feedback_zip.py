@@ -2,6 +2,7 @@
 
 import io
 import re
+import secrets
 import zipfile
 from collections import Counter
 from contextlib import suppress
@@ -12,6 +13,7 @@ from autograde import CourseError, files
 from autograde.classroom.folder import Classroom
 from autograde.classroom.ledger import Ledger
 from autograde.classroom.record import Attempt
+from autograde.grading.submitted import SECRET, TIME
 from autograde.lms.directory import Directory
 from autograde.lms.evidence import evidence_in
 from autograde.lms.system import FeedbackFiles, Label, read_label, systems
@@ -24,6 +26,10 @@ from autograde.views.screen import section
 
 def zip_path(classroom: Classroom, lesson: str) -> Path:
     return classroom.feedback / f"{lesson}.zip"
+
+
+def page_path(ledger: Ledger, student: str) -> Path:
+    return ledger.classroom.feedback / student / ledger.lesson / f"{ledger.lesson}.html"
 
 
 def write_feedback(ledger: Ledger, standings: list[Standing]) -> list[str]:
@@ -42,12 +48,8 @@ def write_feedback(ledger: Ledger, standings: list[Standing]) -> list[str]:
     system = next((systems()[name] for name, _ in used.most_common(1) if systems()[name].FEEDBACK_ADVICE), None)
     packed, left_out = io.BytesIO(), []
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for standing, feedback in _feedback(ledger, standings):
+        for standing, feedback in write_pages(ledger, standings):
             student, label = standing.student, uploads.get(standing.student.id)
-            page = classroom.feedback / student.id / lesson / f"{lesson}.html"
-            # A page that was written before the work was taken back must not stay as it was.
-            if standing.status != "missing" or page.exists():
-                files.write_whole(page, feedback.page)
             if standing.status == "missing":
                 continue
             if system is None:
@@ -56,7 +58,7 @@ def write_feedback(ledger: Ledger, standings: list[Standing]) -> list[str]:
             elif entry := label and label.system == system.NAME and system.feedback_file(label, feedback):
                 archive.writestr(*entry)
             else:
-                left_out.append(f"{student}: {_shown(page, classroom)}")
+                left_out.append(f"{student}: {_shown(page_path(ledger, student.id), classroom)}")
     files.write_whole(zip_path(classroom, lesson), packed.getvalue())
     unsettled = [str(standing.student) for standing in due if standing.status == "review" or standing.unmarked]
     count, path = len(due) - len(left_out), _shown(zip_path(classroom, lesson), classroom)
@@ -83,16 +85,33 @@ def write_feedback(ledger: Ledger, standings: list[Standing]) -> list[str]:
     ]
 
 
-def _feedback(ledger: Ledger, standings: list[Standing]) -> list[tuple[Standing, FeedbackFiles]]:
+def write_pages(ledger: Ledger, standings: list[Standing]) -> list[tuple[Standing, FeedbackFiles]]:
     points, comments, made = ledger.gradebook.points, ledger.gradebook.comments(), []
     for standing in standings:
+        path = page_path(ledger, standing.student.id)
+        # A page that was written before the work was taken back must not stay as it was.
+        if standing.status == "missing" and not path.exists():
+            continue
         cells = []
         with suppress(Unreadable):
             cells = read_saved(notebook_path(ledger.classroom.autograded / standing.student.id, ledger.lesson)).cells
         page = feedback_page(standing, cells, ledger.template, points, comments)
         name = f"{ledger.lesson}-feedback".replace("_", "-")
         made.append((standing, FeedbackFiles(name, page.encode("utf-8", "replace"), feedback_notebook(page))))
+        files.write_whole(path, made[-1][1].page)
+        _address(path.parent, standing, ledger)
     return made
+
+
+def _address(folder: Path, standing: Standing, ledger: Ledger) -> None:
+    """Release Feedback needs these beside a page. Only the exchange's own secret can fetch it; no other is known to anyone."""
+    secret = standing.attempt.secret if standing.attempt else ""
+    if not secret and (folder / SECRET).is_file():
+        secret = (folder / SECRET).read_text(encoding="utf-8", errors="replace")
+        others = (attempt for attempt in ledger.record.attempts if attempt.student != standing.student.id)
+        secret = "" if any(attempt.secret == secret for attempt in others) else secret
+    files.write_whole(folder / SECRET, (secret or secrets.token_hex(64)).encode())
+    files.write_whole(folder / TIME, (standing.attempt.time if standing.attempt else "").encode())
 
 
 def _uploads(ledger: Ledger, standings: list[Standing]) -> dict[str, Label]:

@@ -4,17 +4,17 @@ from agentlib.languages import say
 from autograde import CourseError
 from autograde.classroom.folder import Classroom
 from autograde.notebook.cells import COURSE_PREFIX, grade_id, in_language, is_answer
-from autograde.notebook.lesson import notebook_path
 from autograde.notebook.reading import Unreadable, read_saved
 from autograde.notebook.template import Template
 
 
-def outline_of(classroom: Classroom, lesson: str) -> Template:
+def outline_of(classroom: Classroom, lesson: str, notebook: str = "") -> Template:
     """Its titles, prose and examples are right. Its answers and tests are the master's own, so never show those."""
-    path, language = notebook_path(classroom.source, lesson), classroom.language
+    file, language = f"{lesson}/{notebook or lesson}.ipynb", classroom.language
+    path = classroom.source / file
     if not path.is_file():
         # It was graded, and then taken out of source/.
-        path = notebook_path(classroom.release, lesson)
+        path = classroom.release / file
     if not path.is_file():
         return Template(lesson, {language: []}, language)
     try:

@@ -50,8 +50,8 @@ def summary(ledger: Ledger, grading: Grading, settled: Settled, runner: Runner) 
     if unmarked := sum(standing.unmarked for standing in standings):
         lines.append(
             say(
-                f"서술형 답 {unmarked}개가 채점을 기다립니다. 여기서 `jupyter lab`을 실행하고 Nbgrader → Formgrader를 여세요.",
-                f"{unmarked} written answer(s) wait for a mark: run `jupyter lab` here, then Nbgrader → Formgrader.",
+                f"서술형 답 {unmarked}개가 채점을 기다립니다. 엑셀 파일로 채점하려면: course marks {lesson}",
+                f"{unmarked} written answer(s) wait for a mark. To get them in a workbook: course marks {lesson}",
             )
         )
     lines += section(say("명단", "Roster"), grading.roster_lines) + with_status("missing")

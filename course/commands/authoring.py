@@ -1,5 +1,6 @@
 """The commands that the course's authors use."""
 
+import functools
 import importlib.util
 from collections import Counter
 from pathlib import Path
@@ -35,8 +36,8 @@ def build(lesson: str | None, check: bool) -> int:
 
 @command(
     "check",
-    "solutions/의 레슨을 검증합니다",
-    "put the lessons in solutions/ through the gate",
+    "solutions/의 레슨을, 수업 폴더에서는 source/의 레슨을 검증합니다",
+    "put the lessons in solutions/, or a class folder's source/, through the gate",
     ANY_LESSON,
     flag("--audit", "대신, 만점을 받는 오답이 있는지 봅니다", "instead, see whether any wrong answer earns full marks"),
 )
@@ -44,15 +45,28 @@ def check(lesson: str | None, audit: bool) -> int:
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
-    solutions, lessons = _lessons(lesson)
+    from autograde.classroom.folder import class_around, find_class
+
+    classroom = find_class(Path.cwd())
+    # Formgrader leaves a gradebook in a checkout too.
+    classroom = class_around(Path.cwd()) if classroom and classroom.source != library.solutions() else None
+    solutions, lessons = _lessons(lesson, classroom.source if classroom else None)
+    job = functools.partial(_problems, audit=audit, class_root=classroom.root if classroom else None)
     if audit and not importlib.util.find_spec("mutmut"):
         raise CourseError("The audit needs mutmut. Run: pip install -r requirements-dev.txt")
     total, failed = Counter[str](), False
     # A lesson takes over the process that it is played in.
     with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn"), max_tasks_per_child=1) as pool:
-        found = pool.map(_audit if audit else _gate, [solutions / lesson for lesson in lessons])
+        found = pool.map(job, [solutions / lesson for lesson in lessons])
         for lesson, (counts, problems) in zip(lessons, found, strict=True):
-            print(*(f"{lesson}: {line}" for line in problems or ["no problems"]), sep="\n", flush=True)
+            print(
+                *(
+                    f"{lesson}: {line}"
+                    for line in problems or [say("문제없음", "no problems") if classroom else "no problems"]
+                ),
+                sep="\n",
+                flush=True,
+            )
             total.update(counts)
             failed = failed or bool(problems)
     if total:
@@ -102,18 +116,23 @@ def questions(place: str, show: int | None, answers: bool) -> int:
     return int(failed)
 
 
-def _gate(folder: Path) -> tuple[Counter[str], list[str]]:
-    from autograde.authoring.gate import problems
+def _problems(folder: Path, audit: bool, class_root: Path | None) -> tuple[Counter[str], list[str]]:
+    try:
+        if audit:
+            from autograde.authoring.audit import audit as audited
 
-    return Counter(), problems(folder)
+            return audited(folder)
+        if class_root:
+            from autograde.upkeep.class_gate import class_problems
+
+            return Counter(), class_problems(class_root, folder.name)
+        from autograde.authoring.gate import problems
+
+        return Counter(), problems(folder)
+    except CourseError as error:
+        return Counter(), [str(error)]
 
 
-def _audit(folder: Path) -> tuple[Counter[str], list[str]]:
-    from autograde.authoring.audit import audit
-
-    return audit(folder)
-
-
-def _lessons(lesson: str | None) -> tuple[Path, list[str]]:
-    solutions = library.required_solutions()
+def _lessons(lesson: str | None, source: Path | None = None) -> tuple[Path, list[str]]:
+    solutions = source or library.required_solutions()
     return solutions, [find_lesson(solutions, lesson)] if lesson else lesson_ids(solutions)

@@ -307,7 +307,8 @@ def _finish_with_feedback(ledger: "Ledger") -> "Settled":
     for path in (score_csv.scores_path(ledger), term_path(ledger.classroom)):
         score_csv.require_writable(path)
     settled = finish(ledger)
-    if ledger.record.runs and any(ledger.classroom.feedback.glob(f"*/{ledger.lesson}")):
+    has_work = any(standing.status != "missing" for standing in settled.standings)
+    if has_work and any(ledger.classroom.feedback.glob(f"*/{ledger.lesson}")):
         feedback_zip.write_feedback(ledger, settled.standings)
     return settled
 

@@ -1,6 +1,5 @@
 """`course student-copy`: the course without solutions, tests or git history, as a folder or a zip."""
 
-import hashlib
 import io
 import json
 import posixpath
@@ -24,8 +23,19 @@ from course.library import PACKAGES, PROJECT, packaged
 # With the course's code, the lessons, and the pages of docs/ that these lead to. Nothing else can slip through.
 PUBLIC = ["start.py", "pyproject.toml", "requirements.txt", "constraints.txt", ".gitignore", ".gitattributes"]
 PUBLIC += ["README.md", "README.ko.md", "CHANGELOG.md", "agentlib/README.md", "notebooks/__init__.py"]
-MANIFEST = "student-copy.json"
+MANIFEST = files.COPY_MANIFEST
 FOLDER_IN_ZIP = "dict-to-agent"
+# In place of the checkout's /work/, so that a student who hands in with git pushes their notebooks.
+IGNORED_IN_WORK = [
+    "/work/.*",
+    "/work/backups/",
+    "/work/hand-in/",
+    "/work/*/output/",
+    ".env",
+    ".env.*",
+    "*.key",
+    "*.pem",
+]
 
 
 @dataclass
@@ -51,10 +61,14 @@ def make_student_copy(
     earlier = _manifest_of(target)
     given = handout(through, also, earlier, target, answers_through)
     pages = _pages()
+    if ignored := pages.get(".gitignore"):
+        pages[".gitignore"] = ignored.replace(b"\r", b"").replace(
+            b"/work/\n", "\n".join([*IGNORED_IN_WORK, ""]).encode()
+        )
     refuse(leaks_in_project(pages, given.secrets))
     notebooks = given.editions | given.answers
     content = pages | packaged() | {f"notebooks/{path.as_posix()}": data for path, data in notebooks.items()}
-    digests = {name: _digest(data) for name, data in content.items()}
+    digests = {name: files.text_digest(data) for name, data in content.items()}
     before: dict[str, str] = earlier.get("files", {})
     differing = [name.split("/") for name in {*digests, *before} if digests.get(name) != before.get(name)]
     changed = {parts[2] for parts in differing if parts[0] == "notebooks" and len(parts) > 3}
@@ -69,6 +83,7 @@ def make_student_copy(
     _withdraw_from_work(target, {name: before[name] for name in withdrawn}, given.lessons)
     copied.kept = _bring_up_to_date(target, content, before)
     files.write_whole(target / MANIFEST, manifest)
+    _keep_work_out_of_git(target)
     copied.withdrawn = [name for name in withdrawn if name not in copied.kept]
     for name in _names(target, [*PACKAGES, "notebooks", "docs", *(path.name for path in target.glob("[!.]*.*"))]):
         if name not in content:
@@ -144,11 +159,21 @@ def _withdraw_from_work(target: Path, withdrawn: dict[str, str], lessons: list[s
     work = target / "work"
     editions = tuple(f"notebooks/{code}/" for code in LANGUAGES)
     twins = [(work / name.split("/", 2)[2], digest) for name, digest in withdrawn.items() if name.startswith(editions)]
-    untouched = {path for path, digest in twins if _is_in(path, work) and _digest(path.read_bytes()) == digest}
+    untouched = {
+        path for path, digest in twins if _is_in(path, work) and files.text_digest(path.read_bytes()) == digest
+    }
     for path in untouched:
         lesson = path.relative_to(work).parts[0]
         if lesson in lessons or notebook_path(work, lesson) in untouched:
             _remove(path, work)
+
+
+def _keep_work_out_of_git(target: Path) -> None:
+    """What is solved in this folder is the instructor's own try. This list of git's is never pushed or cloned."""
+    path = target / ".git" / "info" / "exclude"
+    listed = path.read_bytes() if path.is_file() else b""
+    if (target / ".git" / "HEAD").is_file() and b"/work/" not in listed.splitlines():
+        files.write_whole(path, listed + b"\n/work/\n")
 
 
 def _is_in(path: Path, folder: Path) -> bool:
@@ -161,11 +186,6 @@ def _remove(path: Path, root: Path) -> None:
     with suppress(OSError):
         for folder in path.relative_to(root).parents[:-1]:
             (root / folder).rmdir()
-
-
-def _digest(data: bytes) -> str:
-    """The same whatever git did to line ends."""
-    return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:12]
 
 
 def _zipped(content: dict[str, bytes]) -> bytes:
@@ -186,8 +206,8 @@ def _bring_up_to_date(target: Path, content: dict[str, bytes], before: dict[str,
     backups, kept = target / "work" / "backups" / f"copy_{datetime.now():%Y-%m-%d_%H-%M-%S}", []
     for name in sorted(content.keys() | set(ours)):
         path, wanted = target / name, content.get(name)
-        found = _digest(path.read_bytes()) if path.is_file() else None
-        if wanted is not None and found == _digest(wanted):
+        found = files.text_digest(path.read_bytes()) if path.is_file() else None
+        if wanted is not None and found == files.text_digest(wanted):
             continue
         if found and before and found != before.get(name):
             kept.append(name)

@@ -66,7 +66,9 @@ def hand_in(work: Work, lesson: str, number: str | None) -> Receipt:
     path = work.root / "hand-in" / f"{number}_{lesson}.ipynb"
     files.write_whole(path, _file(saved.cells, lesson, layout.language, number))
     rows = [
-        ReceiptLine(name, template.title_of(name, language()), state, _remark(name, progress))
+        ReceiptLine(
+            template.name_of(name, language()), template.title_of(name, language()), state, _remark(name, progress)
+        )
         for name, state in progress.states.items()
     ]
     outdated = [newer_edition()] if not IN_BROWSER and is_outdated(work, template, saved) else []
@@ -109,7 +111,9 @@ def _warnings(layout: Layout, template: Template, progress: Progress) -> list[st
             f"{name}: It passed in your notebook, but fails when run in order from a clean start: it relies on a later or deleted cell, or has changed since. Restart the kernel, and run from the top.",
         )
         for name in dict.fromkeys(
-            name for test, name in failed.items() if outcome_on_screen(layout.found.get(test, {})) == "passed"
+            template.name_of(name, language())
+            for test, name in failed.items()
+            if outcome_on_screen(layout.found.get(test, {})) == "passed"
         )
     ]
 

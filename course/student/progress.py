@@ -42,6 +42,8 @@ class Progress:
     is_outdated: bool = False
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     obstacles: list[Phrase] = field(default_factory=list)
+    # What a terminal calls each exercise.
+    names: dict[str, str] = field(default_factory=dict)
 
     @property
     def left(self) -> list[str]:
@@ -121,7 +123,8 @@ def _cached(work: Work, lesson: str, cache: dict) -> Progress:
     states = {name: cache[lesson]["states"][name] for name in template.tests}
     has_run = any(cell.get("execution_count") for cell in saved.cells)
     started = has_run or set(states.values()) - {"not_attempted"} != set()
-    return Progress(states, started, is_outdated=is_outdated(work, template, saved))
+    names = {id: template.name_of(id, language()) for id in states}
+    return Progress(states, started, is_outdated=is_outdated(work, template, saved), names=names)
 
 
 def is_outdated(work: Work, template: Template, saved: Saved) -> bool:
@@ -186,14 +189,14 @@ def overview(progress: dict[str, Progress]) -> str:
         count = f"{len(found.states) - len(found.left)}/{len(found.states)}" if found.states else ""
         remark = found.problem
         if not remark and found.left and (found.started or len(progress) == 1):
-            remark = say("남은 문제: ", "left: ") + ", ".join(found.left)
+            remark = say("남은 문제: ", "left: ") + ", ".join(found.names.get(id, id) for id in found.left)
         marks = " ".join(MARKS[state] for state in found.states.values())
         lines.append(f"{lesson:<21}{count:>5}  {marks:<14} {remark}".rstrip())
     lines += ["", legend(), *filter(None, [outdated_advice(progress)])]
     if not any(found.states for found in progress.values()):
         lines.append(say("이 레슨에는 채점할 문제가 없습니다.", "This lesson has nothing to grade or hand in."))
     elif upcoming := first_unfinished(progress):
-        exercise = "".join(f" → {name}" for name in progress[upcoming].left[:1])
+        exercise = "".join(f" → {progress[upcoming].names.get(id, id)}" for id in progress[upcoming].left[:1])
         lines.append(say("다음: ", "Next: ") + upcoming + exercise)
     else:
         lines.append(
