@@ -268,7 +268,8 @@ class LessonGradebook:
     def add_empty_submissions(self, students: set[str]) -> None:
         """For an assignment that is no lesson. nbgrader commits each."""
         for student in sorted(students):
-            self._whole.add_submission(self.notebook.assignment.name, student)
+            with self.db.no_autoflush:
+                self._whole.add_submission(self.notebook.assignment.name, student)
 
     def reflect(self, penalties_and_flags: dict[str, tuple[float | None, bool]]) -> None:
         """So that Formgrader shows what the views do. The keys are submissions' ids."""

@@ -7,6 +7,7 @@ from agentlib.settings import IN_BROWSER
 from autograde import CourseError
 from autograde.notebook.answer_key import Solution, key_path, read_key
 from autograde.notebook.lesson import notebook_path
+from autograde.notebook.template import MADE_UP_ID
 from course import library
 from course.student.progress import DONE, progress_of, progress_on_screen
 from course.student.work import Work
@@ -66,5 +67,9 @@ def model_answers(work: Work, lesson: str) -> list[ModelAnswer]:
 
 
 def as_lines(answers: list[ModelAnswer]) -> list[str]:
-    lines = [line for answer in answers for line in (f"--- {answer.id} ---", answer.text, "")]
+    lines = [
+        line
+        for answer in answers
+        for line in (f"--- {answer.title if MADE_UP_ID.fullmatch(answer.id) else answer.id} ---", answer.text, "")
+    ]
     return lines or [say("이 레슨에는 채점할 문제가 없습니다.", "This lesson has no graded exercises.")]

@@ -6,8 +6,9 @@ import sys
 import tempfile
 from pathlib import Path
 
+import forked
 import pytest
-from support import FULL, LESSON, cell, code, graded_cell, insert_after, load, prose, run, text_of
+from support import FULL, LESSON, Class, cell, code, graded_cell, insert_after, load, prose, text_of
 
 from autograde.files import as_json
 
@@ -15,7 +16,7 @@ pytestmark = pytest.mark.slow
 
 SQUARES = "def squares(n):\n    return [i * i for i in range(1, n + 1)]\n\n\ndef total(n):\n    return sum(squares(n))"
 NEW_CELLS = [
-    prose("task", "### Squares\nWrite `squares(n)` and `total(n)`."),
+    prose("task", "Write `squares(n)` and `total(n)`."),
     graded_cell("cell-1a2b", f"### BEGIN SOLUTION\n{SQUARES}\n### END SOLUTION", solution=True),
     graded_cell(
         "cell-3c4d",
@@ -85,9 +86,19 @@ def test_a_new_exercise_and_a_task_after_work_has_come_in(room, lesson03):
     assert f"Score: {FULL + 6} / {FULL + 7}" in right and "Draw it" in right and "a → b" in right
     assert "A hidden test failed" in rote and "use squares" in rote
     assert not any(secret in right + rote for secret in ["per arrow", "== 961", "secret"])
+    assert "squares, total" in right and "cell-1a2b" not in right + rote
     scores = room.scores()
     room.nbgrader("autograde", LESSON, "--force")
     assert room.scores() == scores
+
+
+@pytest.fixture(scope="module")
+def marked(new_room, lesson03):
+    room = new_room()
+    room.submit("a", lesson03.solved())
+    room.course("grade", "3")
+    room.mark("a", "masked_test", 1)
+    return room.root
 
 
 @pytest.mark.parametrize(
@@ -100,10 +111,8 @@ def test_a_new_exercise_and_a_task_after_work_has_come_in(room, lesson03):
         (None, "has marks given by hand"),
     ],
 )
-def test_a_lesson_that_cannot_be_built_is_refused_by_name_and_the_old_release_stays(source, cause, room, lesson03):
-    room.submit("a", lesson03.solved())
-    room.course("grade", "3")
-    room.mark("a", "masked_test", 1)
+def test_a_lesson_that_cannot_be_built_is_refused_by_name_and_the_old_release_stays(source, cause, marked, tmp_path):
+    room = Class(shutil.copytree(marked, tmp_path / "우리 반 class"))
     with room.editing() as master:
         cell(master, "masked_test").update({"source": source} if source else {"metadata": {}, "source": ""})
     before = room.everything()
@@ -139,22 +148,11 @@ def test_an_assignment_of_the_instructors_own_is_left_to_nbgrader(room, lesson03
     room.nbgrader("autograde", "ps1")
     room.nbgrader("generate_feedback", "ps1")
     assert "Score: 3.0 / 7.0" in text_of(room.root / "feedback" / "a" / "ps1" / "problem.html")
-
-
-# The account may not be able to read this Python's files, so all is imported first.
-AS_ACCOUNT = """
-import os, pwd, sys
-from nbgrader.coursedir import CourseDirectory
-from nbgrader.auth import Authenticator
-from nbgrader.exchange import default
-name, exchange, lesson, step = sys.argv[1:]
-account = pwd.getpwnam(name)
-folders = CourseDirectory(course_id="desk", assignment_id=lesson)
-action = getattr(default, step)(coursedir=folders, authenticator=Authenticator(), root=exchange, cache=os.path.abspath("cache"))
-action.set_timestamp()
-os.setgroups([]); os.setgid(account.pw_gid); os.setuid(account.pw_uid)
-action.start()
-"""
+    room.sql("INSERT INTO student (id) VALUES ('b')")
+    assert "Wrote 1 answer" in room.course("marks", "ps1")
+    room.course("marks", "ps1", room.write("m.csv", "id,exercise,mark,comment\na,cell-7a8b,4,Neat\nb,cell-3c4d,1,\n"))
+    assert room.scores()["a", "cell-7a8b"] == (None, 4) and room.scores()["b", "cell-3c4d"] == (None, 1)
+    assert room.sql("SELECT manual_comment FROM comment WHERE manual_comment IS NOT NULL") == [("Neat",)]
 
 
 @pytest.mark.skipif(sys.platform == "win32" or os.geteuid() != 0, reason="only root can act as other accounts")
@@ -168,7 +166,7 @@ def test_the_exchanges_round_trip_with_two_accounts(room, lesson03):
         room.configure(f'c.CourseDirectory.course_id = "desk"\nc.Exchange.root = {str(exchange)!r}')
 
         def as_account(name, step):
-            run(sys.executable, "-c", AS_ACCOUNT, name, exchange, LESSON, step, cwd=place / name)
+            forked.exchange_as(name, step, exchange, LESSON, place / name)
 
         room.nbgrader("release_assignment", LESSON)
         work = {"nobody": lesson03.solved(), "daemon": lesson03.notebook({})}

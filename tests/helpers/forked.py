@@ -11,9 +11,42 @@ from subprocess import CompletedProcess
 CAN_FORK = sys.platform == "linux"
 
 
-def nbgrader(arguments, cwd, environment):
+def _context():
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["nbgrader.apps.nbgraderapp", "autograde.plugins"])
+    context.set_forkserver_preload(["nbgrader.apps.nbgraderapp", "autograde.formgrader"])
+    return context
+
+
+def exchange_as(account, step, exchange, lesson, cwd):
+    """One of a student's steps in the course "desk", under another account. Only root can."""
+    process = _context().Process(target=_exchange_as, args=(account, step, exchange, lesson, cwd))
+    process.start()
+    process.join()
+    assert process.exitcode == 0
+
+
+def _exchange_as(name, step, exchange, lesson, cwd):
+    # The account may not be able to read this Python's files, so all is imported first.
+    import pwd
+
+    from nbgrader.auth import Authenticator
+    from nbgrader.coursedir import CourseDirectory
+    from nbgrader.exchange import default
+
+    os.chdir(cwd)
+    account, folders = pwd.getpwnam(name), CourseDirectory(course_id="desk", assignment_id=lesson)
+    action = getattr(default, step)(
+        coursedir=folders, authenticator=Authenticator(), root=str(exchange), cache=str(cwd / "cache")
+    )
+    action.set_timestamp()
+    os.setgroups([])
+    os.setgid(account.pw_gid)
+    os.setuid(account.pw_uid)
+    action.start()
+
+
+def nbgrader(arguments, cwd, environment):
+    context = _context()
     with tempfile.TemporaryDirectory() as folder:
         outputs = [Path(folder, name) for name in ("stdout", "stderr")]
         process = context.Process(target=_run, args=(arguments, cwd, environment, outputs))

@@ -9,6 +9,7 @@ import shutil
 import sys
 import zipfile
 
+import openpyxl
 import pytest
 from support import (
     LESSON,
@@ -202,7 +203,17 @@ def test_three_weeks(tmp_path, narrow):
             ["0004", "최솔", "나반", "11", "missing", "missing", "11"],
             ["0005", "정다온", "나반", "missing", "missing", "missing", "0"],
         ]
-    room.mark("0002", "rules_or_model", 3, NINE)
+    # Two assistants mark the written answer. The second comes later, and disagrees.
+    teacher("marks", "9")
+    workbook = openpyxl.load_workbook(room.root / "marks" / f"{NINE}.xlsx")
+    workbook.active["E2"], workbook.active["F2"] = " 3 ", "예가 좋습니다"
+    workbook.save(room.root / "조교 1.xlsx")
+    room.write("조교 2.csv", "student_id;mark\r\n2;2,5\r\n")
+    assert "2행을 저장하지" in room.course("marks", "9", "조교 1.xlsx", "조교 2.csv", succeeds=False)
+    assert "15 → 18" in teacher("marks", "9", "조교 1.xlsx")
+    assert "1행을 저장하지" in room.course("marks", "9", "조교 2.csv", succeeds=False)
+    teacher("export", NINE, "sheet.csv")
+    assert "예가 좋습니다" in (room.root / "sheet.csv").read_text(encoding="utf-8")
     teacher("term", "--weights", "9=2")
     assert "가중치: 09=2" in teacher("term")
     totals = [line.split(",")[-1] for line in (room.root / "grades" / "term.csv").read_text("utf-8-sig").splitlines()]

@@ -60,6 +60,7 @@ def test_canvas_gets_a_file_of_the_kind_that_the_student_uploaded(room, wrong, t
     assert list(files) == ["s1_11_901_feedback.ipynb", "student_12_902_feedback.zip"] and "1003 S3: feedback/" in said
     notebook = nbformat.reads(files["s1_11_901_feedback.ipynb"].decode(), 4)
     nbformat.validate(notebook)
+    assert notebook.metadata.kernelspec.name == "python3" and "course" not in notebook.metadata
     text = "".join(entry.source for entry in notebook.cells)
     assert MISTAKE in text and "&lt;script&gt;&#36;a&#36;" in text and "<script" not in text and "<style" not in text
     assert zipfile.ZipFile(io.BytesIO(files["student_12_902_feedback.zip"])).namelist()[0].endswith(".html")
