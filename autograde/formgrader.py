@@ -5,8 +5,11 @@ amends them. Formgrader imports it for `ReleaseFeedback`, before it draws anythi
 """
 
 import functools
+import re
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from nbgrader import api as tables
@@ -19,6 +22,8 @@ from sqlalchemy import select
 
 from agentlib.languages import Phrase, say
 from autograde.classroom.ledger import lessons_with_grades
+from autograde.grading.submitted import TIME
+from autograde.lms.dates import as_written
 from autograde.notebook.lesson import lesson_ids
 from autograde.plugins import class_of
 from autograde.scores.standings import Standing
@@ -134,7 +139,10 @@ def _amend_submissions(api: Any, rows: list[Row]) -> None:
         # The one column of the list that shows any text.
         if "display_timestamp" in row and notes and (standing.score is not None or standing.result.problem):
             row["timestamp"] = row["timestamp"] or ""
-            shown = [row["display_timestamp"], f"{standing.status}: {notes[:300]}"]
+            shown = [
+                row["display_timestamp"],
+                notes[:300] if standing.status == "graded" else f"{standing.status}: {notes[:300]}",
+            ]
             row["display_timestamp"] = " · ".join(filter(None, shown))
 
 
@@ -153,8 +161,9 @@ def _amend_totals(api: Any, rows: list[Row]) -> None:
 
 
 def _explain_failure(step: str, api: Any, rows: list[Row]) -> None:
-    """A refusal has given its reason in the log, and needs no traceback."""
+    """The reason for a refusal is in the log, where a screen of debugging lines and a traceback would bury it."""
     for result in rows:
+        result["log"] = re.sub(r"(?m)^\[DEBUG\].*\n", "", result.get("log", ""))
         last = result.get("error", "").strip().rpartition("\n")[2]
         if "No notebooks were matched" in last and step in NO_NOTEBOOK:
             result["log"] = NO_NOTEBOOK[step].said_in(api.config.MakeEdition.language)
@@ -181,6 +190,17 @@ def _amend(method: str, amend: Callable[[Any, list[Row]], None]) -> None:
     setattr(NbGraderAPI, method, amended)
 
 
+def _submitted_time(api: Any, assignment_id: str, student_id: str) -> datetime | None:
+    """A submission "needs autograding" until this is the gradebook's time, so it is read as the grader reads it."""
+    folders = api.coursedir
+    master = Path(folders.format_path(folders.source_directory, ".", assignment_id), f"{assignment_id}.ipynb")
+    stamp = Path(folders.format_path(folders.submitted_directory, student_id, assignment_id), TIME)
+    if not ("MakeEdition" in api.config and master.is_file() and stamp.is_file()):
+        return _nbgraders_time(api, assignment_id, student_id)
+    time = as_written(stamp.read_text(encoding="utf-8-sig", errors="replace"))
+    return time.astimezone(UTC).replace(tzinfo=None) if time and time.tzinfo else time
+
+
 def _forget_grades(handler: Any) -> None:
     """Formgrader keeps one session open, and would show, and save again, what a command has changed since."""
     if gradebook := handler.settings.get("nbgrader_gradebook"):
@@ -201,4 +221,5 @@ for _name in ("student", "students"):
     _amend(f"get_{_name}", _amend_totals)
 for _name in (*NO_NOTEBOOK, "release_feedback", "release_assignment", "collect"):
     _amend(_name, functools.partial(_explain_failure, _name))
+_nbgraders_time, NbGraderAPI.get_submitted_timestamp = NbGraderAPI.get_submitted_timestamp, _submitted_time
 BaseHandler.on_finish = _forget_grades

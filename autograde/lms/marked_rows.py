@@ -8,6 +8,7 @@ from pathlib import Path
 from agentlib.languages import say
 from autograde import CourseError
 from autograde.lms.headings import HEADINGS, squeeze
+from autograde.lms.roster import TOTALS
 from autograde.lms.tables import cell_at, read_number, read_table, tidy
 
 # The first of a list that a table has is the one used.
@@ -65,6 +66,8 @@ def read_marked_rows(path: Path) -> list[MarkedRow]:
 
 def read_mark(text: str, most: float) -> float | None:
     """2.5, "2,5", ".5", "2점" and "2 / 3" are marks, the last only if 3 is the `most`."""
+    if re.fullmatch(r"\d(\.\d+)?[eE][-+]?\d\d?", text):
+        return float(text)
     found = re.fullmatch(
         r"([-−+]?) ?([\d.,]*\d)\.? ?(?:점|/ ?([\d.,]+))?", unicodedata.normalize("NFKC", text).lstrip("'")
     )
@@ -89,7 +92,10 @@ def _marked(row: list[str], columns: dict[str, list[int]], path: Path, tab: str,
     cells = {kind: [cell_at(row, index) for index in indexes] or [""] for kind, indexes in columns.items()}
     values = {kind: tidy(texts[0]) for kind, texts in cells.items()}
     values["student"] = re.sub(r"^(\d+)\.0+$", r"\1", unicodedata.normalize("NFKC", values["student"]).lstrip("'"))
-    lines = (tidy(line) and line.rstrip() for text in cells["comment"] for line in text.strip().splitlines())
-    values["comment"] = unicodedata.normalize("NFC", "\n".join(lines)).replace("\x1a", "").strip()
+    lines = (line for text in cells["comment"] for line in text.splitlines())
+    # A comment is Markdown, in which the indentation counts.
+    values["comment"] = "\n".join(line[: len(line) - len(line.lstrip(" "))] + tidy(line) for line in lines).strip()
+    if not values["exercise"] and TOTALS.fullmatch(squeeze(values["student"])):
+        return []
     marks = [mark for mark in map(tidy, cells["mark"]) if mark] or ([""] if values["comment"] else [])
     return [MarkedRow(path, tab, number, **values | {"mark": mark}) for mark in marks]

@@ -29,7 +29,7 @@ def refusal(result):
 def test_each_list_and_button(room, lesson03, tmp_path):
     room.configure(f"{ZERO}\nc.Exchange.root = {str(tmp_path)!r}")
     room.course("due", "3", "2026-03-02 15:00Z")
-    room.submit("late", lesson03.solved()).with_name("timestamp.txt").write_bytes(b"2026-03-03 00:00:00 UTC")
+    room.submit("late", lesson03.solved()).with_name("timestamp.txt").write_bytes(b"2026-03-03 00:00:00.123456 UTC")
     room.submit("pdf", b"%PDF-1.7")
     api = formgrader(room)
     assert "Press Autograde" in refusal(api.generate_feedback(LESSON))
@@ -50,7 +50,7 @@ def test_each_list_and_button(room, lesson03, tmp_path):
         return {rows[0]["score"] for rows in lists} | {row["average_score"] for row in averages}
 
     late, pdf = api.get_submissions(LESSON)
-    assert scores() == {0} and "late penalty of 11" in late["display_timestamp"]
+    assert scores() == {0} and late["autograded"] and "late penalty of 11" in late["display_timestamp"]
     assert not pdf["autograded"] and "it is a PDF" in pdf["display_timestamp"]
     room.mark("late", "masked_test", 1)
     assert api.get_submission(LESSON, "late")["score"] == 0

@@ -101,7 +101,13 @@ def test_the_workbook_has_what_waits_with_its_rubric_and_no_formula(room):
 def test_sheets_that_were_sorted_cut_down_and_saved_as_csv_reach_every_view(room):
     _, ann, minji, cy, di = rows_of(room)
     room.course("feedback", "9")
-    first = [HEADER[::-1], ["See <b>,\nand more", "2,5", *ann[3::-1]], [], ["", " 2 ", *minji[3::-1]]]
+    first = [
+        HEADER[::-1],
+        ["See <b>,\nand more", "2,5", *ann[3::-1]],
+        [],
+        ["", " 2 ", *minji[3::-1]],
+        ["", 4.5, "", "", "", "Total"],
+    ]
     save(room, "first.csv", first, "cp949", delimiter=";")
     workbook = openpyxl.Workbook()
     for tab, row in {workbook.active: [3, 3, "잘했어요"], workbook.create_sheet(): [4, None, None]}.items():
@@ -229,8 +235,8 @@ def test_attempts_shows_every_time_by_this_computers_clock(room, zone):
 
 
 def test_marks_as_people_type_them():
-    typed = {"2,5": 2.5, ".5": 0.5, "2.": 2, "２": 2, "2점": 2, "2 / 3": 2, "'1": 1, "0": 0, "−1": -1}
-    typed |= dict.fromkeys(["2/5", "1.000", "50%", "2-3", "nan", "1e0", "2026-02-05", "-"])
+    typed = {"2,5": 2.5, ".5": 0.5, "2.": 2, "２": 2, "2점": 2, "2 / 3": 2, "'1": 1, "0": 0, "2.50E+00": 2.5, "−1": -1}
+    typed |= dict.fromkeys(["2/5", "1.000", "50%", "2-3", "nan", "2026-02-05", "-"])
     assert {text: read_mark(text, 3) for text in typed} == typed
 
 
