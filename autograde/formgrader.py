@@ -25,10 +25,10 @@ from autograde.classroom.ledger import lessons_with_grades
 from autograde.grading.submitted import TIME
 from autograde.lms.dates import as_written
 from autograde.notebook.lesson import lesson_ids
-from autograde.plugins import class_of
+from autograde.plugins import class_of, standings_of
 from autograde.scores.standings import Standing
 from autograde.transaction import finish, open_class, open_ledger
-from autograde.views.feedback_zip import page_path, write_pages
+from autograde.views.feedback_zip import write_pages
 
 Row = dict[str, Any]
 BY_THE_LMS = Phrase(
@@ -81,8 +81,8 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
                 )
             if lesson in lesson_ids(classroom.source):
                 with open_ledger(classroom, lesson) as ledger:
-                    standings = [s for s in finish(ledger, reporting=False).standings if s.student.id in pages]
-                    write_pages(ledger, [s for s in standings if page_path(ledger, s.student.id).exists()])
+                    standings = standings_of(sorted(pages), finish(ledger, reporting=False).standings)
+                    write_pages(ledger, standings)
                 if others := ", ".join(str(s.student) for s in standings if not (s.attempt and s.attempt.secret)):
                     cannot = say(
                         f"exchange로 제출하지 않은 학생은 여기서 피드백을 받을 수 없습니다: {others}.",

@@ -22,12 +22,15 @@ from autograde.classroom.folder import Classroom
 from autograde.classroom.gradebook import NotInGradebook
 from autograde.classroom.ledger import lessons_with_grades
 from autograde.classroom.lesson_rows import follow_source
+from autograde.classroom.record import Result
 from autograde.grading.run import Request, grade
 from autograde.lms.directory import Directory
+from autograde.lms.roster import Student
 from autograde.lms.tables import as_number
 from autograde.notebook.lesson import lesson_ids
 from autograde.running.other_assignments import GuardedExecute
 from autograde.running.runner import Runner
+from autograde.scores.standings import Standing
 from autograde.transaction import finish, open_ledger
 from autograde.upkeep import release
 from autograde.views.feedback_zip import page_path, write_feedback, write_pages, zip_path
@@ -157,18 +160,24 @@ class Feedback(HTMLExporter):
     def _write(self, classroom: Classroom, lesson: str, folders: list[str]) -> list[str]:
         with open_ledger(classroom, lesson) as ledger:
             standings = finish(ledger, reporting=False).standings
-            directory = Directory(standing.student for standing in standings)
-            asked = {student for folder in folders for student in directory.with_id(folder)}
-            written = write_pages(ledger, [standing for standing in standings if standing.student.id in asked])
-            for standing, _ in written:
+            for standing, _ in write_pages(ledger, standings_of(folders, standings)):
                 self.parent.log.info("%s: %s", standing.student, page_path(ledger, standing.student.id))
             # Otherwise the zip that goes to the LMS would say something else than the pages.
             if zip_path(classroom, lesson).exists() and any(standing.status != "missing" for standing in standings):
                 write_feedback(ledger, standings)
-        nothing = say(
-            "채점한 제출물이 없어 쓸 피드백이 없습니다.", "No graded work counts, so there is no feedback to write."
-        )
-        return [] if written else [nothing]
+        return []
+
+
+def standings_of(folders: list[str], standings: list[Standing]) -> list[Standing]:
+    """A folder may be left from someone who has no work here now, and is not on the roster."""
+    by_id = {standing.student.id: standing for standing in standings}
+    directory = Directory(standing.student for standing in standings)
+    return [
+        by_id[min(ids)]
+        if len(ids := directory.with_id(folder)) == 1
+        else Standing(Student(folder), Result(), None, None)
+        for folder in folders
+    ]
 
 
 class Export(CsvExportPlugin):

@@ -46,8 +46,8 @@ def _checks_in(folder: Path) -> dict[str, Any]:
             frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename.endswith("checks.py")
         ]
         place = "".join(f":{line}" for line in lines[-1:])
-        advice = say("고친 뒤 다시 실행하세요.", "Correct it, and run this again.")
-        raise CourseError(f"checks.py{place}: {type(error).__name__}: {error}. {advice}") from None
+        cause = f"checks.py{place}: {type(error).__name__}: {error}"
+        raise CourseError(say(f"{cause}. 고친 뒤 다시 실행하세요.", f"{cause}. Correct it, and try again.")) from None
 
 
 @dataclass

@@ -47,11 +47,12 @@ def write_feedback(ledger: Ledger, standings: list[Standing]) -> list[str]:
     used = Counter(label.system for label in uploads.values())
     system = next((systems()[name] for name, _ in used.most_common(1) if systems()[name].FEEDBACK_ADVICE), None)
     packed, left_out = io.BytesIO(), []
+    # A page that was written before the work was taken back must not stay as it was.
+    taken_back = [s for s in standings if s.status == "missing" and page_path(ledger, s.student.id).exists()]
+    write_pages(ledger, taken_back)
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for standing, feedback in write_pages(ledger, standings):
+        for standing, feedback in write_pages(ledger, due):
             student, label = standing.student, uploads.get(standing.student.id)
-            if standing.status == "missing":
-                continue
             if system is None:
                 folder = re.sub(r"[^\w@-]+", " ", str(student)).strip()[:80]
                 archive.writestr(f"{folder}/{feedback.name}.html", feedback.page)
@@ -88,11 +89,7 @@ def write_feedback(ledger: Ledger, standings: list[Standing]) -> list[str]:
 def write_pages(ledger: Ledger, standings: list[Standing]) -> list[tuple[Standing, FeedbackFiles]]:
     points, comments, made = ledger.gradebook.points, ledger.gradebook.comments(), []
     for standing in standings:
-        path = page_path(ledger, standing.student.id)
-        # A page that was written before the work was taken back must not stay as it was.
-        if standing.status == "missing" and not path.exists():
-            continue
-        cells = []
+        path, cells = page_path(ledger, standing.student.id), []
         with suppress(Unreadable):
             cells = read_saved(notebook_path(ledger.classroom.autograded / standing.student.id, ledger.lesson)).cells
         page = feedback_page(standing, cells, ledger.template, points, comments)
