@@ -153,7 +153,7 @@ def _write(book: "MarkBook", everything: bool) -> int:
 
 
 def _set_aside(book: "MarkBook", path: Path, shown: str, read_it: str) -> list[str]:
-    """Raises if the workbook that is there has marks that were never read. Any that was typed in is kept."""
+    """Raises if the workbook that is there has marks that were never read. Otherwise it keeps a copy."""
     from autograde.grading.hand_marks import judge
     from autograde.lms.marked_rows import read_marked_rows
 

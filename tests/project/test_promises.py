@@ -156,6 +156,11 @@ def test_a_class_folder_of_format_2_opens_whole(stored, zone):
     assert [row["score"] for row in before[0].values()] == ["9", "0", "11", ""]
     assert "Scores changed" not in room.course("term") and all_of_it() == before
     assert "Tick" in room.course("export", "3", "worksheet.csv")
+    # The late zero now has its reason beside it.
+    reason = b'"Handed in late: the work earned 11 of 11, and the late penalty is 11."'
+    filled = (room.root / "worksheet.csv").read_bytes()
+    assert reason in filled and filled.replace(reason, b"") == before[3][1]
+    before[3][1] = filled
     assert "--scale or --out-of" in room.course("export", "9", "centre.csv", succeeds=False)
     room.course("export", "9", "centre.csv", "--scale")
     for arguments in (["3"], ["3", "moodle.zip", "--roster", "worksheet.csv"], ["9", "blackboard.zip"]):

@@ -16,11 +16,10 @@ from autograde.authoring.for_students import choose
 from autograde.authoring.master import exercises, named_exercise, read_lesson
 from autograde.authoring.pipeline import generate, graded_template
 from autograde.classroom.folder import Classroom
-from autograde.files import as_json, write_whole
+from autograde.files import as_json, text_digest, write_whole
 from autograde.notebook.lesson import lesson_ids
 from course import library
 from course.handout.contents import handout
-from course.handout.student_copy import _digest
 
 MASTER = f"source/{LESSON}/{LESSON}.ipynb"
 STRAYS = [f"{LESSON}-Copy1.ipynb", f"{LESSON}.html", f"{LESSON}.ipynb.bak", "notes.txt", "answers.py", "old/checks.py"]
@@ -136,7 +135,7 @@ def test_renewing_a_copy_takes_back_what_leaked_and_no_ones_work(room, tmp_path)
     for name in leaked:
         write_whole(copy / "notebooks/en" / name, master)
         write_whole(copy / "work" / name, master)
-        manifest["files"][f"notebooks/en/{name}"] = _digest(master)
+        manifest["files"][f"notebooks/en/{name}"] = text_digest(master)
     (copy / "student-copy.json").write_bytes(as_json(manifest))
     for name in (f"work/{LESSON}/Copy1.ipynb", "work/quiz/quiz.ipynb", f"notebooks/en/{LESSON}/Copy1.ipynb"):
         (copy / name).write_bytes(master.replace(b"Ticket", b"MyTicket"))
