@@ -29,6 +29,7 @@ from autograde.plugins import class_of, standings_of
 from autograde.scores.standings import Standing
 from autograde.transaction import finish, open_class, open_ledger
 from autograde.views.feedback_zip import write_pages
+from autograde.views.screen import fitted
 
 Row = dict[str, Any]
 BY_THE_LMS = Phrase(
@@ -169,6 +170,8 @@ def _explain_failure(step: str, api: Any, rows: list[Row]) -> None:
             result["log"] = NO_NOTEBOOK[step].said_in(api.config.MakeEdition.language)
         if result.get("log") and last.startswith(("nbgrader.converters.", "nbgrader.exchange.")):
             del result["error"]
+        # The dialog cuts a longer line off.
+        result["log"] = "\n".join(part for line in result["log"].splitlines() for part in fitted(line, 70))
 
 
 def _amend(method: str, amend: Callable[[Any, list[Row]], None]) -> None:

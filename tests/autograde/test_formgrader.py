@@ -23,7 +23,7 @@ def formgrader(room):
 
 def refusal(result):
     assert not result["success"] and "Traceback" not in str(result), result
-    return result["log"]
+    return " ".join(result["log"].split())
 
 
 def test_each_list_and_button(room, lesson03, tmp_path):
@@ -71,6 +71,10 @@ def test_each_list_and_button(room, lesson03, tmp_path):
         gradebook.update_or_create_assignment(LESSON, duedate="2026-04-01T00:00 +0000")
     released = api.release_feedback(LESSON, "late")
     [page] = tmp_path.glob("default_course/feedback/*.html")
-    assert released["success"] and "cannot fetch" in released["log"] and f"Score: 10 / {FULL}" in text_of(page)
+    assert (
+        released["success"]
+        and "cannot fetch" in " ".join(released["log"].split())
+        and f"Score: 10 / {FULL}" in text_of(page)
+    )
     assert scores() == {10} and api.generate_feedback(LESSON, "late")["success"]
     assert (room.root / "feedback" / f"{LESSON}.zip").read_bytes() != zipped
