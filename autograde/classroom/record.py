@@ -14,6 +14,8 @@ FORMAT = 3
 BY_HAND = "submitted/"
 # The source of what format 1 had received, at a time that it did not keep.
 EARLIER = "an earlier download"
+# In place of an answer's digest, for a mark that was given with no notebook.
+ON_PAPER = "on paper"
 NO_SUBMISSION = Phrase("제출물이 없습니다", "no submission")
 
 
@@ -117,6 +119,10 @@ class Entry:
     is_excused: bool | None = None
     # A digest of the file and the doubts that the instructor has looked at, and let stand.
     accepted: str = ""
+
+    @property
+    def is_on_paper(self) -> bool:
+        return ON_PAPER in [*self.answers.values(), *(mark.answer for mark in self.outlived.values())]
 
 
 @dataclass
