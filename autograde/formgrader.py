@@ -24,7 +24,6 @@ from agentlib.languages import Phrase, say
 from autograde.classroom.ledger import lessons_with_grades
 from autograde.grading.submitted import TIME
 from autograde.lms.dates import as_written
-from autograde.notebook.lesson import lesson_ids
 from autograde.plugins import class_of, standings_of
 from autograde.scores.standings import Standing
 from autograde.transaction import finish, open_class, open_ledger
@@ -80,7 +79,7 @@ class ReleaseFeedback(ExchangeReleaseFeedback):
                         "There is no feedback to release. Press Generate Feedback first.",
                     )
                 )
-            if lesson in lesson_ids(classroom.source):
+            if lesson in classroom.assignments():
                 with open_ledger(classroom, lesson) as ledger:
                     standings = standings_of(sorted(pages), finish(ledger, reporting=False).standings)
                     write_pages(ledger, standings)

@@ -49,7 +49,9 @@ def draw_slot(number: int, family: Family, seed: str) -> tuple[Slot, Pool]:
     questions = [each for each in found.values() if (each.kind, len(each.parts)) == form]
     has_given = any(each.given for each in questions)
     slot = Slot(number, family.name, family.title, family.lesson, family.minutes, *form, has_given)
-    variants = [DrawnQuestion(each, task_of(slot, each), trial_of(each)) for each in questions]
+    variants = [
+        DrawnQuestion(each, task_of(slot, each), trial_of(each), _wrong_points(each, run)) for each in questions
+    ]
     answers = [each.answer for each in questions]
     return slot, Pool(variants, [points_earned(each, answers, run) for each in questions])
 
@@ -66,8 +68,12 @@ def _drawn(family: Family, seed: str, stem: str) -> Question | None:
 
 def _is_sound(question: Question, run: Run) -> bool:
     right = [question.answer, f"{question.answer}\n{trial_of(question).en}", *question.right]
-    blank, *wrong = points_earned(question, [question.starter, *(each.source for each in question.wrong)], run)
+    [blank], wrong = points_earned(question, [question.starter], run), _wrong_points(question, run)
     return not blank and question.points not in wrong and set(points_earned(question, right, run)) == {question.points}
+
+
+def _wrong_points(question: Question, run: Run) -> list[int]:
+    return points_earned(question, [each.source for each in question.wrong], run)
 
 
 def points_earned(question: Question, sources: list[str], run: Run) -> list[int]:

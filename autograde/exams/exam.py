@@ -41,11 +41,15 @@ class Slot:
 
 @dataclass
 class DrawnQuestion:
-    """One variant. `task` and `trial` are cells as the paper has them, by which a paper is recognised."""
+    """One variant. `task` and `trial` are cells as the paper has them, by which a paper is recognised.
+
+    `wrong_points` is what each of the question's wrong answers earns, for someone who marks by hand.
+    """
 
     question: Question
     task: Phrase
     trial: Phrase
+    wrong_points: list[int]
 
 
 @dataclass

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
+from agentlib.checking import Mistake
 from autograde.exams.exam import VERSIONS, DrawnQuestion, Slot
 from autograde.exams.papers import Papers
 from autograde.exams.wording import facts_of, heading_of
@@ -78,7 +79,18 @@ class ExamPages:
                 "heading": heading_of(slot).said_in(language),
                 "is_key": is_key,
                 "answer": [(line, index not in kept) for index, line in enumerate(answer)],
+                "mistakes": _mistakes(drawn, language) if slot.kind == "writing" else {},
                 "room": SPARE_LINES + (longest if slot.kind == "writing" else 1),
             }
             self._questions[key] = Markup(page("exam_question.html", language, **values))
         return self._questions[key]
+
+
+def _mistakes(drawn: DrawnQuestion, language: str) -> dict[str, list[int]]:
+    """Each known mistake in words, with the points that the tests give to the answers that make it."""
+    found: dict[str, list[int]] = {}
+    for (mistake, _), points in zip(drawn.question.wrong, drawn.wrong_points, strict=True):
+        if isinstance(mistake, Mistake):
+            words = (mistake.ko if language == "ko" else mistake.en)[0]
+            found[words] = sorted({*found.get(words, []), points})
+    return found

@@ -156,6 +156,17 @@ def looping_once(*arguments, _right={name}, _calls=[], **options):
     assert hall.outcomes("midterm")[student(1)] == ("graded", str(papers.exam.points - 2))
 
 
+def test_a_sitting_on_paper_is_marked_by_the_keys_ids(hall):
+    slots = hall.papers().exam.slots
+    rows = "".join(f"{student(2)},{slot.id},1\n" for slot in slots)
+    hall.course("marks", "midterm", hall.write("marks.csv", f"student_id,exercise,mark\n{rows}"))
+    assert hall.outcomes("midterm")[student(2)][1] == str(len(slots))
+    hall.course("feedback", "midterm")
+    shown = max((each.question.code for _, _, each in hall.papers().questions(hall.dealt()[student(2)])), key=len)
+    assert " ".join(shown.split()) in text_of(hall.root / "feedback" / student(2) / "midterm" / "midterm.html")
+    assert "or marks" in hall.exam("--swap", "1", succeeds=False)
+
+
 def test_a_key_runs_in_plain_python_and_prints_what_its_examples_say(drawn, tmp_path):
     key = drawn.key("v001")
     nbformat.validate(key)
