@@ -102,16 +102,16 @@ ATTRIBUTE_NOT_UPDATED = Mistake(
 )
 # When a parcel is refused: in Korean, in English, the test, and the test with its edge misplaced.
 CRATE_RULES = [
-    ("넣고 난 `total`이 `limit`보다 커지면", "it would take `total` above `limit`", "self.total + weight > self.limit", "self.total + weight >= self.limit"),
+    ("넣고 난 `total`이 `limit`보다 커지면", "adding its weight would take `total` above `limit`", "self.total + weight > self.limit", "self.total + weight >= self.limit"),
     ("그 소포 하나의 무게가 `limit`보다 크면", "its own weight is above `limit`", "weight > self.limit", "weight >= self.limit"),
-    ("넣기 전의 `total`이 이미 `limit` 이상이면", "`total` has already reached `limit` before it goes in", "self.total >= self.limit", "self.total > self.limit"),
+    ("넣기 전의 `total`이 이미 `limit` 이상이면", "`total` is already `limit` or more before the parcel is added", "self.total >= self.limit", "self.total > self.limit"),
     ("소포가 이미 `limit`개 들어 있으면", "the crate already holds `limit` parcels", "len(self.weights) >= self.limit", "len(self.weights) > self.limit"),
 ]
 CRATE_REFUSALS = [("`None`을 반환합니다", "returns `None`", "return None"), ("`False`를 반환합니다", "returns `False`", "return False"), ("`ValueError`를 냅니다", "raises `ValueError`", 'raise ValueError(f"weight: {weight}")')]
 CRATE_RESULTS = [
     ("새 `total`을", "the new `total`", "self.total"),
-    ("들어 있는 소포의 개수를", "how many parcels are now in it", "len(self.weights)"),
-    ("들어 있는 소포의 평균 무게를", "the average weight of the parcels now in it", "self.total / len(self.weights)"),
+    ("들어 있는 소포의 개수를", "how many parcels are now in the crate", "len(self.weights)"),
+    ("들어 있는 소포의 평균 무게를", "the average weight of the parcels now in the crate", "self.total / len(self.weights)"),
 ]
 
 
@@ -152,11 +152,11 @@ def crate_with_a_rule(rng):
         task=(
             f"소포를 담는 상자 `ParcelCrate(limit={usual})` 클래스를 쓰세요.\n\n"
             f"- 새 상자의 속성은 `limit`(받은 값, 생략하면 {usual}), `weights`(그 상자만의 빈 리스트), `total`(0)입니다.\n"
-            f"- `put(weight)`는 무게를 `weights` 끝에 추가하고 `total`에 더한 뒤, {result_ko} 반환합니다.\n"
+            f"- `put(weight)`는 소포 하나를 넣습니다. 그 무게를 `weights` 끝에 추가하고 `total`에 더한 뒤, {result_ko} 반환합니다.\n"
             f"- 단, {rule_ko} 아무것도 바꾸지 않고 {refusal_ko}.",
             f"Write the class `ParcelCrate(limit={usual})`, a crate for parcels.\n\n"
             f"- A new crate has the attributes `limit` (as given, or {usual}), `weights` (an empty list of its own) and `total` (0).\n"
-            f"- `put(weight)` adds the weight to the end of `weights`, and to `total`. It returns {result_en}.\n"
+            f"- `put(weight)` puts in one parcel: it appends `weight` to `weights`, and adds `weight` to `total`. It returns {result_en}.\n"
             f"- But a parcel is refused if {rule_en}. Then `put` changes nothing, and {refusal_en}.",
         ),
         starter="class ParcelCrate:\n    def __init__(self):\n        raise NotImplementedError()",
@@ -195,7 +195,7 @@ KIND_TESTED_LATE = Mistake(
 )
 STAMP_RESULTS = [
     ("새 도장 수를", "the new number of stamps", "self.stamps"),
-    ("이제 다 찼는지를", "whether the card is now full", "self.is_full()"),
+    ("그때의 `is_full()` 값을", "what `is_full()` gives after that", "self.is_full()"),
     ("`goal`을 넘는 도장의 수(없으면 0)를", "how many stamps there are beyond `goal` (0 if none)", "max(self.stamps, self.goal) - self.goal"),
 ]
 # In Korean, in English, the line, and the line without its `self.`.

@@ -106,10 +106,10 @@ def ask_carriers(carriers, args):
 """
 # What is returned, in Korean and English; its start; what a success adds; what a failure adds.
 REPORTS = [
-    ("성공한 요금을 순서대로 담은 리스트", "a list of the prices of those that worked, in order", "[]", "found.append(price)", "pass"),
-    ("성공한 택배사의 이름이 키, 요금이 값인 딕셔너리", "a dict from the name of each that worked to its price", "{}", "found[name] = price", "pass"),
-    ("실패한 택배사의 이름이 키, 예외의 클래스 이름이 값인 딕셔너리", "a dict from the name of each that failed to its exception's class name", "{}", "pass", "found[name] = type(error).__name__"),
-    ("택배사마다 요금을, 실패했으면 예외의 클래스 이름을 순서대로 담은 리스트", "a list with each one's price, or its exception's class name if it failed, in order", "[]", "found.append(price)", "found.append(type(error).__name__)"),
+    ("성공한 요금을 순서대로 담은 리스트", "a list of the prices of the carriers that did not fail, in order", "[]", "found.append(price)", "pass"),
+    ("성공한 택배사의 이름이 키, 요금이 값인 딕셔너리", "a dict from the name of each carrier that did not fail to its price", "{}", "found[name] = price", "pass"),
+    ("실패한 택배사의 이름이 키, 발생한 예외의 클래스 이름이 값인 딕셔너리", "a dict from the name of each carrier that failed to the class name of the exception that it raised", "{}", "pass", "found[name] = type(error).__name__"),
+    ("택배사마다 요금을, 실패했으면 발생한 예외의 클래스 이름을 순서대로 담은 리스트", "a list with one item for each carrier, in order: its price or, if it failed, the class name of the exception that it raised", "[]", "found.append(price)", "found.append(type(error).__name__)"),
 ]
 PASSING = [
     ("`args`는 키워드 인자로 넘길 딕셔너리입니다", "`args` is a dict of keyword arguments", "**", '{"boxes": 2, "weight": 3}'),
@@ -121,8 +121,10 @@ PASSING = [
 def carrier_quotes(rng):
     report_ko, report_en, start, worked, failed = rng.choice(REPORTS)
     args_ko, args_en, stars, args = rng.choice(PASSING)
-    caught = rng.choice(["ValueError", "KeyError", "Exception"])
-    usual, other = ("KeyError", "ValueError") if caught == "KeyError" else ("ValueError", "KeyError")
+    # The lessons have shown a subclass of only these two. Under any other, a fixed name would pass for the exception's own.
+    parents = ["LookupError", "Exception"]
+    caught = rng.choice(parents if "__name__" in failed else [*parents, "ValueError", "KeyError"])
+    usual, other = (caught, "ValueError") if caught in ("KeyError", "LookupError") else ("ValueError", "KeyError")
     parts = {"start": start, "stars": stars, "worked": worked, "caught": caught, "failed": failed}
 
     def code(**changes):
@@ -133,6 +135,11 @@ def carrier_quotes(rng):
         return f"carriers = {{{entries}}}\nask_carriers(carriers, {args})"
 
     fails, fails_otherwise = f"failing_with({usual}())", f"failing_with({other}())"
+    fails_in_kind, kind_ko, kind_en = (fails, "", "") if caught not in parents else (
+        "failing_with(KeyError())",
+        f" `KeyError`처럼 `{caught}`의 한 종류인 예외도 실패이고, `except {caught}` 절은 이런 예외도 잡습니다.",
+        f" An exception that is a kind of `{caught}`, such as `KeyError`, is a failure too, and `except {caught}` catches it.",
+    )
     free = "lambda weight, boxes: 0"
     by_weight = "lambda weight, boxes: 90 // (weight - 2)"
     counted = f'log = []\nask_carriers({{"van": lambda weight, boxes: log.append(weight) or 5}}, {args})\nlog'
@@ -149,24 +156,26 @@ def carrier_quotes(rng):
             `ask_carriers(carriers, args)`를 완성하세요. `carriers`는 택배사 이름이 키, 요금을 반환하는 함수가 값인 딕셔너리입니다.
 
             - 모든 함수를 순서대로 한 번씩 호출합니다. {args_ko}.
-            - `{caught}` 예외가 나면 그 택배사는 실패한 것이고, 다음으로 넘어갑니다. `KeyboardInterrupt`를 비롯해 여기에 속하지 않는 예외는 잡지 않습니다.
+            - `{caught}` 예외가 나면 그 택배사는 실패한 것이고, 다음 택배사로 넘어갑니다.{kind_ko}
+            - `KeyboardInterrupt`처럼 `{caught}`에 속하지 않는 예외는 잡지 않습니다.
             - 반환값은 {report_ko}입니다. 요금 0도 성공입니다.
             """,
             f"""
-            Write `ask_carriers(carriers, args)`. `carriers` is a dict of names, and of functions that return a delivery price.
+            Write `ask_carriers(carriers, args)`. `carriers` is a dict from each carrier's name to a function that returns its delivery price.
 
-            - It calls every function once, in order. {args_en}.
-            - One that raises any `{caught}` has failed, and the rest are still called. Anything else, such as `KeyboardInterrupt`, is not caught.
-            - It returns {report_en}. A price of 0 is a success too.
+            - `ask_carriers` calls every function once, in order. {args_en}.
+            - A carrier has failed if its function raises `{caught}`. The later functions are still called.{kind_en}
+            - Any other exception, such as `KeyboardInterrupt`, is not caught.
+            - `ask_carriers` returns {report_en}. A price of 0 is a success too.
             """,
         ),
         given=CARRIERS,
         starter="def ask_carriers(carriers, args):\n    raise NotImplementedError()",
         answer=code(),
-        examples=[asking(air=fails, post="by_post"), asking(shop=free, air=fails_otherwise)],
+        examples=[asking(air=fails, post="by_post"), asking(sea=fails_in_kind, van="by_post"), asking(shop=free, air=fails_otherwise)],
         hidden=[
-            [asking(post="by_post", air=fails, sea=fails, van="by_post"), asking(shop=free, van=by_weight, sea=fails), asking(), counted],
-            [asking(sea=fails, shop=free, air=fails), asking(post="by_post", sea=fails_otherwise), asking(air="failing_with(TypeError())"), interrupted],
+            [asking(post="by_post", air=fails, sea=fails_in_kind, van="by_post"), asking(shop=free, van=by_weight, sea=fails), asking(), counted],
+            [asking(sea=fails_in_kind, shop=free, air=fails), asking(post="by_post", sea=fails_otherwise), asking(air="failing_with(TypeError())"), interrupted],
         ],
         wrong=[
             (NOT_UNPACKED, code(stars="")),
@@ -206,7 +215,7 @@ def argument_guards(rng):
     key, kind, outside, range_ko, range_en, good, bad = rng.choice([
         ("amount", "int", "value < 0", "음수이면", "is negative", ["0", "9000"], ["-1"]),
         ("boxes", "int", f"value < 0 or value > {most}", f"0 미만이거나 {most} 초과이면", f"is under 0 or over {most}", ["0", str(most)], [str(most + 1), "-1"]),
-        ("prices", "list", f"len(value) > {most}", f"길이가 {most} 초과이면", f"has more than {most} items", ["[]", str([5] * most)], [str([5] * (most + 1))]),
+        ("prices", "list", f"len(value) > {most}", f"항목이 {most}개보다 많은 리스트이면", f"has more than {most} items", ["[]", str([5] * most)], [str([5] * (most + 1))]),
     ])
     default = rng.choice([None, "1" if kind == "int" else "[1]"])
     is_dict = ["if not isinstance(args, dict):", '    return "bad_args"']
@@ -214,11 +223,13 @@ def argument_guards(rng):
     in_range = [f"if {outside}:", '    return "bad_range"']
     if default:
         fetch, falsy_fetch = [f'value = args.get("{key}", {default})'], [f'value = args.get("{key}") or {default}']
-        absent_ko, absent_en = f"기본값(`{default}`)을 씁니다", f"its value is `{default}`"
+        absent_ko, absent_en = f"기본값(`{default}`)을 값으로 씁니다", f"the value is taken to be `{default}`"
     else:
         fetch = [f'if "{key}" not in args:', '    return "missing"', f'value = args["{key}"]']
         falsy_fetch = [f'if not args.get("{key}"):', *fetch[1:]]
         absent_ko, absent_en = '`"missing"`을 반환합니다', 'it returns `"missing"`'
+
+    bool_ko, bool_en = (" 여기서는 `True`와 `False`도 `int`로 칩니다.", " Here `True` and `False` count as `int`s.") if kind == "int" else ("", "")
 
     def code(*guards):
         return "\n    ".join(["def checked_argument(args):", *sum(guards, []), "return value"])
@@ -236,19 +247,19 @@ def argument_guards(rng):
     return mending(
         task=(
             f"""
-            `checked_argument(args)`는 도구의 인자 하나를 아래 순서로 확인하고, 문제가 없으면 그 값을 반환해야 합니다. 버그 하나를 고치세요.
+            `checked_argument(args)`는 도구의 인자를 담은 `args`에서 `"{key}"` 값을 아래 순서로 확인하고, 문제가 없으면 그 값을 반환해야 합니다. 버그 하나를 고치세요.
 
             1. `args`가 딕셔너리가 아니면 `"bad_args"`를 반환합니다.
             2. `"{key}"` 키가 없으면 {absent_ko}.
-            3. 값이 `{kind}` 자료형이 아니면 `"bad_type"`을 반환합니다.
+            3. 값이 `{kind}` 자료형이 아니면 `"bad_type"`을 반환합니다.{bool_ko}
             4. 값이 {range_ko} `"bad_range"`를 반환합니다.
             """,
             f"""
-            `checked_argument(args)` should test one argument of a tool in this order, and return its value if all is well. Mend its one bug.
+            `checked_argument(args)` gets a tool's arguments. It should make these tests in this order, and return the value of `"{key}"` if they all pass. Mend its one bug.
 
             1. If `args` is not a dict, it returns `"bad_args"`.
             2. If there is no key `"{key}"`, {absent_en}.
-            3. If the value is not of type `{kind}`, it returns `"bad_type"`.
+            3. If the value is not of type `{kind}`, it returns `"bad_type"`.{bool_en}
             4. If the value {range_en}, it returns `"bad_range"`.
             """,
         ),
@@ -258,7 +269,7 @@ def argument_guards(rng):
         examples=["checked_argument([3])", "checked_argument({})", given("None"), given(bad[0]), given(good[0])],
         hidden=[
             *(f"checked_argument({args})" for args in ["None", "[]", f'"{key}"', "{}", '{"note": 0}']),
-            *map(given, [*good, *bad, '""', '"2"', "None", "1.5"]),
+            *map(given, [*good, *bad, '""', '"2"', "None", "1.5", "True"]),
         ],
         explanation=(
             f"{why_ko} 가드는 자료형과 키의 유무를 묻고, 걸리면 바로 반환해야 합니다. 그래야 아래 줄이 위의 가드를 믿을 수 있습니다.",

@@ -110,10 +110,10 @@ WANTED = [
     ("thinking 블록이 하나라도 있는", "has a thinking block anywhere", THINKS),
 ]
 MEASURES = [
-    ("텍스트 블록의 개수", "how many text blocks it has", "len(texts)"),
-    ("텍스트 블록의 글자 수 합계", "how many characters its text blocks have in all", "sum(len(text) for text in texts)"),
-    ("첫 텍스트 블록의 글(텍스트 블록이 없으면 `None`)", "the text of its first text block, or `None` if it has none", "texts[0] if texts else None"),
-    ("마지막 텍스트 블록의 글(텍스트 블록이 없으면 `None`)", "the text of its last text block, or `None` if it has none", "texts[-1] if texts else None"),
+    ("텍스트 블록의 개수", "how many text blocks the reply has", "len(texts)"),
+    ("텍스트 블록의 글자 수 합계", "how many characters the reply's text blocks have in all", "sum(len(text) for text in texts)"),
+    ("첫 텍스트 블록의 글(텍스트 블록이 없으면 `None`)", "the text of the reply's first text block, or `None` if there is no text block", "texts[0] if texts else None"),
+    ("마지막 텍스트 블록의 글(텍스트 블록이 없으면 `None`)", "the text of the reply's last text block, or `None` if there is no text block", "texts[-1] if texts else None"),
 ]
 
 
@@ -133,10 +133,11 @@ def reply_reviews(rng):
     stop, other = ("end_turn", "max_tokens") if '== "end_turn"' in wanted else ("max_tokens", "end_turn")
     return writing(
         task=(
-            f"`review_replies(replies)`를 완성하세요. `ModelReply`는 SDK의 응답을 흉내 낸 것입니다. {wanted_ko} 응답만 골라, 응답마다 값 하나를 순서대로 담은 리스트를 반환합니다. "
+            f"`review_replies(replies)`를 완성하세요. `replies`는 SDK의 응답을 흉내 낸 `ModelReply`의 리스트이고, 응답의 `content`는 블록의 리스트입니다.\n\n이 함수는 {wanted_ko} 응답만 골라, 응답마다 값 하나를 순서대로 담은 리스트를 반환합니다. "
             f"그 값은 {measure_ko}입니다. 블록은 어떤 순서로든 올 수 있고, 하나도 없을 수도 있습니다.",
-            f"Write `review_replies(replies)`. `ModelReply` stands in for the SDK's reply. It returns a list with one value, in order, for each reply that {wanted_en}. "
-            f"That value is {measure_en}. Blocks can come in any order, and there may be none.",
+            f"Write `review_replies(replies)`. `replies` is a list of `ModelReply`s, which stand in for the SDK's replies. A reply's `content` is a list of blocks.\n\n"
+            f"The function picks each reply that {wanted_en}, and returns a list with one value for each reply picked, in order. "
+            f"The value is {measure_en}. A reply's blocks can come in any order, and a reply may have no blocks at all.",
         ),
         given=STAND_INS,
         starter="def review_replies(replies):\n    raise NotImplementedError()",
@@ -218,14 +219,14 @@ def token_bills(rng):
             f"""
             `chat_bill(system, turns)`의 버그 하나를 고치세요. `system`은 시스템 프롬프트의 토큰 수이고, `turns`는 각 요청의 `(질문의 토큰 수, 응답의 토큰 수)`를 담은 리스트입니다.
 
-            - 이 프로그램이 요청마다 보내는 것은 시스템 프롬프트, {memory_ko}, 그리고 새 질문입니다.
+            - 이 프로그램이 요청마다 보내는 것은 시스템 프롬프트, {memory_ko}, 그리고 새 질문입니다. 이것이 그 요청의 입력이고, 응답이 출력입니다.
             - 반환값은 {result_ko}입니다.
             """,
             f"""
-            Mend the one bug in `chat_bill(system, turns)`. `system` is the system prompt's size in tokens. `turns` has a pair of sizes, `(question, reply)`, for each request.
+            Mend the one bug in `chat_bill(system, turns)`. `system` is the system prompt's size in tokens. `turns` is a list with one pair for each request: `(tokens in the question, tokens in the reply)`.
 
-            - In each request, this program sends the system prompt, {memory_en}, and the new question.
-            - It should return {result_en}.
+            - A request's input is three things: the system prompt; {memory_en}; and the new question. Its output is the reply.
+            - `chat_bill` should return {result_en}.
             """,
         ),
         starter=CHAT_BILL.format(**parts | bug),

@@ -139,8 +139,8 @@ FORMS = [
     ("예시 값(문자열, 정수, 실수, 불리언)", "a sample value: a string, an integer, a float or a boolean", "type(value)", ['""', "0", "2.5", "False"]),
 ]
 NAMES = [
-    ("`names`에 있는", "are in `names`", "[name for name in arguments if name in names]"),
-    ("`names`에 없는", "are not in `names`", "[name for name in arguments if name not in names]"),
+    ("`names`에 있는", "are in `names`", "[name for name in arguments if name in names]", "꼭 필요한", "must be given"),
+    ("`names`에 없는", "are not in `names`", "[name for name in arguments if name not in names]", "빼도 되는", "may be left out"),
 ]
 EXTRAS = [
     ('스키마에 `"additionalProperties": False`도 넣습니다.', 'The schema also has `"additionalProperties": False`.', {"closed": '\n    schema["additionalProperties"] = False'}),
@@ -152,7 +152,7 @@ EXTRAS = [
 @family(ko="스키마를 만드는 함수", en="A function that makes a schema", minutes=8)
 def schema_makers(rng):
     form_ko, form_en, kind, (text, whole, real, truth) = rng.choice(FORMS)
-    (names_ko, names_en, required), (_, _, opposite) = rng.sample(NAMES, 2)
+    (names_ko, names_en, required, role_ko, role_en), (_, _, opposite, *_) = rng.sample(NAMES, 2)
     extra_ko, extra_en, extra = rng.choice(EXTRAS)
     parts = {"word": f"words[{kind}]", "required": required, "described": "", "closed": ""} | extra
 
@@ -162,18 +162,18 @@ def schema_makers(rng):
     return writing(
         task=(
             f"""
-            도구의 `input_schema`를 반환하는 `schema_from(arguments, names)`를 완성하세요. `arguments`의 키는 인자의 이름이고, 값은 그 인자의 {form_ko}이거나 허용할 문자열의 리스트입니다.
+            도구의 `input_schema`를 반환하는 `schema_from(arguments, names)`를 완성하세요. `arguments`의 키는 인자의 이름이고, 값은 그 인자의 {form_ko}이거나 허용할 문자열의 리스트입니다. `names`는 그 가운데 {role_ko} 인자의 이름을 담은 리스트입니다.
 
-            - 스키마에는 `"type": "object"`, `"properties"`, `"required"`가 있습니다.
-            - 인자의 `"type"`은 `"string"`, `"integer"`, `"number"`, `"boolean"` 중 하나입니다. 리스트로 주어진 인자는 `"string"`이고, 그 리스트가 `"enum"`입니다.
+            - 스키마에는 `"type": "object"`, `"properties"`, `"required"`가 있습니다. `"properties"`는 인자의 이름이 키, 그 인자를 설명하는 딕셔너리가 값인 딕셔너리입니다.
+            - 인자의 `"type"`은 `"string"`, `"integer"`, `"number"`, `"boolean"` 중 하나입니다. 리스트로 주어진 인자는 `"type"`이 `"string"`이고, 그 리스트를 `"enum"` 키에 담습니다.
             - `"required"`는 {names_ko} 인자의 이름을 `arguments`의 순서대로 담은 리스트입니다.
             - {extra_ko}
             """,
             f"""
-            Write `schema_from(arguments, names)`, which returns a tool's `input_schema`. `arguments` maps each argument's name either to a list of the strings allowed, or to {form_en}.
+            Write `schema_from(arguments, names)`, which returns a tool's `input_schema`. `arguments` maps each argument's name either to a list of the strings allowed, or to {form_en}. `names` is a list of the names of the arguments that {role_en}.
 
-            - The schema has `"type": "object"`, `"properties"` and `"required"`.
-            - An argument's `"type"` is `"string"`, `"integer"`, `"number"` or `"boolean"`. One given as a list is a `"string"`, with that list as its `"enum"`.
+            - The schema has `"type": "object"`, `"properties"` and `"required"`. `"properties"` maps each argument's name to a dict that describes the argument.
+            - An argument's `"type"` is `"string"`, `"integer"`, `"number"` or `"boolean"`. An argument that is given as a list has the type `"string"`, and also has that list under the key `"enum"`.
             - `"required"` lists the arguments that {names_en}, in the order of `arguments`.
             - {extra_en}
             """,
@@ -245,8 +245,8 @@ def saved_outputs(messages, name):
 """
 GATHERED = [
     ("그 값을 순서대로 담은 리스트", "a list of those values, in order", "[]", "found.append(value)"),
-    ("그 값을 호출의 `id`를 키로 하여 담은 딕셔너리", "a dict from each call's `id` to that value", "{}", 'found[call["id"]] = value'),
-    ("`(호출의 input, 값)`을 순서대로 담은 리스트", "a list of `(the call's input, that value)`, in order", "[]", 'found.append((call["input"], value))'),
+    ("그 값을 호출의 `id`를 키로 하여 담은 딕셔너리", "a dict of those values, each under the `id` of its call", "{}", 'found[call["id"]] = value'),
+    ("`(호출의 input, 값)`을 순서대로 담은 리스트", "a list with a pair for each of those results, in order: `(the call's input, the value)`", "[]", 'found.append((call["input"], value))'),
     ("그중 마지막 값(하나도 없으면 `None`)", "the last of those values, or `None` if there is none", "None", "found = value"),
 ]
 
@@ -268,20 +268,25 @@ def saved_results(rng):
     ])
     short = 'chat = saved_trip("t1", "fee", {"rate": 5}, "450")\nchat += saved_trip("t2", "stock", {}, "[3, 0]")'
     trips = [("a", "fee", '{"rate": 5}', "450"), ("b", "stock", "{}", "[]"), ("c", "fee", '{"rate": 0}', "0"), ("d", "paid", "{}", "false")]
+    together = "\n".join([
+        'chat, other = saved_trip("a", "fee", {"rate": 5}, "450"), saved_trip("b", "stock", {}, "7")',
+        'chat[1]["content"] += [{"type": "text", "text": "OK"}] + other[1]["content"]',
+        'chat[2]["content"] += other[2]["content"]',
+    ])
     long = "chat = " + " + ".join(f'saved_trip("{call_id}", "{name}", {args}, "{text}")' for call_id, name, args, text in trips)
     return mending(
         task=(
-            f"`saved_outputs(messages, name)`은 저장된 대화에서 {which_ko}의 결과를 찾아, JSON 문자열인 그 내용을 파이썬 값으로 읽어야 합니다. "
-            f"반환값은 {gathered_ko}입니다. `saved_trip`은 왕복 한 번의 메시지를 만듭니다. `saved_outputs`의 버그 하나를 고치세요.",
-            f"`saved_outputs(messages, name)` should find the results of {which_en} in a saved conversation, and read each one's JSON text as a Python value. "
-            f"It returns {gathered_en}. `saved_trip` makes the messages of one round trip. Mend the one bug in `saved_outputs`.",
+            f"`saved_outputs(messages, name)`은 저장된 대화 `messages`에서 {which_ko}의 결과를 찾아야 합니다. 결과의 내용은 JSON 문자열이므로 파이썬 값으로 바꿔 읽습니다. "
+            f"반환값은 {gathered_ko}입니다. 한 메시지에 텍스트 블록이 섞여 있거나, 호출이나 결과가 여러 개 들어 있을 수도 있습니다.\n\n예시의 `saved_trip`은 왕복 한 번의 메시지를 만듭니다. `saved_outputs`의 버그 하나를 고치세요.",
+            f"`saved_outputs(messages, name)` should find the results of {which_en} in the saved conversation `messages`. Each result's content is JSON text, which it reads as a Python value. "
+            f"It returns {gathered_en}. A message may also hold text blocks, or several calls or results.\n\nIn the examples, `saved_trip` makes the messages of one round trip. Mend the one bug in `saved_outputs`.",
         ),
         given=TRIP,
         starter=OUTPUTS.format(**parts | bug),
         mistake=mistake,
         answer=OUTPUTS.format(**parts),
         examples=[f'{short}\nsaved_outputs(chat, "fee")', 'saved_outputs([], "fee")'],
-        hidden=[f'{long}\nsaved_outputs(chat, "{name}")' for name in ("fee", "stock", "paid", "clock")],
+        hidden=[*(f'{long}\nsaved_outputs(chat, "{name}")' for name in ("fee", "stock", "paid", "clock")), f'{together}\nsaved_outputs(chat, "fee")'],
         explanation=(
             f"{why_ko} 도구 결과는 `user` 메시지 안의 블록이고, 내용은 글이며, `tool_use_id`로 호출의 `id`를 가리킵니다.",
             f"{why_en} A tool result is a block in a `user` message. Its content is text, and its `tool_use_id` is the `id` of its call.",

@@ -137,15 +137,15 @@ def dry_run(replies, limit):
 RECORDS = [
     ("실행한 도구의 이름을 순서대로 담은 리스트", "a list of the names of the tools run, in order", "[]", "ran += {}"),
     ("실행한 호출의 개수", "how many calls were run", "0", "ran += len({})"),
-    ("도구를 실행한 응답마다 돌려줄 결과의 개수를 담은 리스트", "a list of how many results were made, for each reply whose tools were run", "[]", "ran.append(len({}))"),
+    ("호출을 실행한 응답마다 그 호출의 개수를 담은 리스트", "a list with one number for each reply whose calls were run: how many calls that reply had", "[]", "ran.append(len({}))"),
 ]
 PAUSES = [
     ("`pause_turn`이면 아무것도 실행하지 않고 다음 요청으로 넘어갑니다. 그 밖의", "On `pause_turn` it runs nothing, and goes on to the next request. On any other", 'stop not in ("tool_use", "pause_turn")'),
     ("`pause_turn`을 포함해 그 밖의", "On `pause_turn` or any other", 'stop != "tool_use"'),
 ]
 LAST_STEPS = [
-    ("`limit`번째 응답도 똑같이 처리합니다.", "Reply number `limit` is treated like the rest.", ""),
-    ("다만 `limit`번째 응답의 호출은 결과를 보낼 수 없으므로 실행하지 않습니다.", "But the calls of reply number `limit` are not run, since their results could not be sent.", " and step < limit - 1"),
+    ("마지막으로 보낼 수 있는 `limit`번째 요청의 응답이어도 호출을 실행합니다.", "It does so even for the reply to the last request allowed, request number `limit`.", ""),
+    ("다만 마지막으로 보낼 수 있는 `limit`번째 요청의 응답이면, 결과를 보낼 수 없으므로 호출을 실행하지 않습니다.", "But it does not run those in the reply to the last request allowed, request number `limit`, since their results could not be sent.", " and step < limit - 1"),
 ]
 
 
@@ -169,15 +169,15 @@ def dry_runs(rng):
             에이전트 루프가 무엇을 할지 계산하는 `dry_run(replies, limit)`을 완성하세요. `replies`는 요청마다 받을 응답을 `(중단 사유, 호출한 도구 이름의 리스트)` 꼴로 담은 리스트이고, 도중에 모자라는 일은 없습니다.
 
             - 요청은 `limit`번까지만 보냅니다. 그때까지 끝나지 않으면 사유는 `"max_steps"`입니다.
-            - `tool_use`이면 그 호출을 모두 실행합니다. {last_ko}
+            - 중단 사유가 `tool_use`이면 그 응답의 호출을 모두 실행합니다. {last_ko}
             - {pause_ko} 중단 사유이면 아무것도 실행하지 않고 그 사유로 끝납니다.
             - 튜플 `(ran, 사유)`를 반환합니다. `ran`은 {record_ko}입니다.
             """,
             f"""
-            Write `dry_run(replies, limit)`, which works out what an agent loop would do. `replies` has a pair, `(stop reason, names of the tools called)`, for each request, and never runs short.
+            Write `dry_run(replies, limit)`, which works out what an agent loop would do. `replies` lists the reply that each request would get, as a pair: `(stop reason, list of the names of the tools called)`. The list is always long enough.
 
             - The loop sends at most `limit` requests. If it has not ended by then, its reason is `"max_steps"`.
-            - On `tool_use` it runs all the calls. {last_en}
+            - On `tool_use` the loop runs all the calls in that reply. {last_en}
             - {pause_en} stop reason it runs nothing, and ends with that reason.
             - Return the tuple `(ran, reason)`, where `ran` is {record_en}.
             """,
@@ -236,7 +236,7 @@ KEPT = [
 # What becomes of a turn that is dropped; the attribute and the code for it; the expression that shows it.
 DROPPED = [
     ('`history` 뒤에 질문과 `"sorry"`만 덧붙입니다', '`history` gains only the question and `"sorry"`', "", 'self.history += [question, "sorry"]', "chat.history"),
-    ("`history`는 그대로 두고, 이미 실행한 `calls`의 이름을 `self.lost`에 이어 붙입니다", "`history` stays as it was, and the names in `calls`, which have run, are added to `self.lost`", "self.lost = []", "self.lost += calls", "chat.history, chat.lost"),
+    ("`history`는 그대로 두고, 이미 실행한 `calls`의 이름을 `self.lost`에 이어 붙입니다", "`history` stays as it was, and the names in `calls` are added to the end of `self.lost`, since those tools have already run", "self.lost = []", "self.lost += calls", "chat.history, chat.lost"),
     ("`history`는 그대로 두고, `self.dropped`에 1을 더합니다", "`history` stays as it was, and `self.dropped` goes up by 1", "self.dropped = 0", "self.dropped += 1", "chat.history, chat.dropped"),
 ]
 
@@ -269,20 +269,20 @@ def draft_histories(rng):
     return mending(
         task=(
             f"""
-            `DraftChat.turn`은 대화의 한 차례를 기록합니다. 메시지는 간단한 값으로 대신합니다. 버그 하나를 고치세요.
+            `DraftChat`의 `turn(question, calls, text, stop)`은 대화의 한 차례를 기록합니다. `calls`는 호출한 도구 이름의 리스트, `text`는 모델의 마지막 답, `stop`은 중단 사유입니다. 메시지는 간단한 값으로 대신합니다. 버그 하나를 고치세요.
 
             - 한 차례는 `question`으로 시작합니다. 이어서 `calls`의 이름마다 그 이름과 결과(`self.results[name]`)가 오고, `text`로 끝납니다.
             - {kept_ko} 그 차례 전체를 `history` 뒤에 이어 붙입니다.
             - 그렇지 않으면 {dropped_ko}.
-            - 없는 이름 때문에 `KeyError`가 나면 예외를 그대로 내보내고, 아무것도 바꾸지 않습니다.
+            - `self.results`에 없는 이름 때문에 `KeyError`가 나면 예외를 그대로 내보내고, 아무것도 바꾸지 않습니다.
             """,
             f"""
-            `DraftChat.turn` records one turn of a conversation, with plain values in place of messages. Mend its one bug.
+            In `DraftChat`, `turn(question, calls, text, stop)` records one turn of a conversation, with plain values in place of messages. `calls` lists the names of the tools called, `text` is the model's last reply, and `stop` is the stop reason. Mend the one bug.
 
-            - A turn is `question`, then each name in `calls` followed by its result, `self.results[name]`, and last `text`.
+            - A turn starts with `question`. Then comes each name in `calls`, followed by its result, `self.results[name]`. The turn ends with `text`.
             - If {kept_en}, the whole turn is added to the end of `history`.
             - Otherwise {dropped_en}.
-            - If an unknown name raises `KeyError`, the exception gets out, and nothing changes.
+            - If a name that is not in `self.results` raises `KeyError`, the exception gets out, and nothing changes.
             """,
         ),
         starter=DRAFT_CHAT.format(**parts | bug),

@@ -48,7 +48,7 @@ MISFITS = {"break": ("거기서 멈춥니다", "stop there"), "continue": ("그 
 REPORTS = [
     ("len(rows) - len(kept)", "len(kept)", "담지 못한 행의 수", "the number of rows left out"),
     ("len(rows)", "len(kept)", "받은 행의 전체 개수", "the number of rows given"),
-    ('sum(len(row.text) for row in rows) - len("".join(kept))', "len(rows) - len(kept)", "담지 못한 글자 수의 합", "the number of characters left out"),
+    ('sum(len(row.text) for row in rows) - len("".join(kept))', "len(rows) - len(kept)", "담지 못한 글의 글자 수 합계", "the total number of characters in the texts left out"),
 ]
 
 
@@ -84,7 +84,7 @@ def rows_that_fit(rng):
          "`room`은 행이 아니라 글자의 수입니다. 1씩만 빼면 합계가 한도를 넘으므로 담은 글의 길이를 빼야 합니다.",
          "`room` counts characters, not rows. Taking off 1 lets the total pass the limit, so take off the text's length."),
         (CUT_MISREPORTED, code(report=other_report),
-         f"`{other_report}` 값은 {report_ko}하고 다릅니다. 모델은 이 수로만 무엇이 빠졌는지 알 수 있습니다.",
+         f"`{other_report}` 값은 {report_ko}와 다릅니다. 모델은 이 수로만 무엇이 빠졌는지 알 수 있습니다.",
          f"`{other_report}` is not {report_en}. That number is the model's only sign of what is missing."),
     ]
     mistake, starter, *explanation = rng.choice(bugs)
@@ -98,16 +98,16 @@ def rows_that_fit(rng):
     return mending(
         task=(
             f"""
-            `pack_rows(rows, room)`은 검색 결과의 `text`를 모두 합쳐 `room`글자 이하가 되게 담아야 합니다. 버그 하나를 고치세요.
+            `pack_rows(rows, room)`은 검색 결과(`FoundRow`)의 리스트 `rows`에서 각 행의 글(`text`)을 골라 담아야 합니다. 담은 글은 모두 합쳐 `room`글자 이하여야 합니다. 버그 하나를 고치세요.
 
             - {order_ko} 행부터 봅니다. 값이 같으면 받은 순서대로입니다.
             - 남은 자리에 통째로 들어가지 않는 글을 만나면 {MISFITS[misfit][0]}.
             - 반환하는 튜플의 첫째는 담은 글의 리스트, 둘째는 {report_ko}입니다. `rows`는 바꾸지 않습니다.
             """,
             f"""
-            `pack_rows(rows, room)` should keep the `text`s of search results, up to `room` characters in all. Mend its one bug.
+            `pack_rows(rows, room)` gets a list of search results (`FoundRow`s), and should pick which of their `text`s to keep. The texts kept may have at most `room` characters in all. Mend the one bug.
 
-            - It tries the rows with the {order_en} first. Ties keep their order.
+            - It tries the rows with the {order_en} first. Rows with equal values are tried in the order given.
             - At a text that does not fit whole in the room left, it should {MISFITS[misfit][1]}.
             - It returns a tuple: the list of texts kept, and {report_en}. `rows` does not change.
             """,

@@ -28,12 +28,11 @@ REFUSAL_CHARGED = Mistake(
     en=("A denied call does not cost what the task says.", "How much should a call to a forbidden tool take off?"),
 )
 
-# When a call is too dear, the same with its edge on the wrong side, and its words.
 # The test, the one that it is taken for, its words, and the budget at which the two differ for a cost of 3.
 TOO_DEAR = [
-    ('cost > self.purse["left"]', 'cost >= self.purse["left"]', "`cost`가 남은 예산보다 크면", "`cost` is more than what is left", 3),
-    ('self.purse["left"] <= 0', 'self.purse["left"] < 0', "남은 예산이 0 이하이면", "what is left is 0 or less", 0),
-    ('self.purse["left"] - cost < 2', 'self.purse["left"] - cost <= 2', "쓰고 난 예산이 2보다 작아진다면", "paying would leave less than 2", 5),
+    ('cost > self.purse["left"]', 'cost >= self.purse["left"]', "`cost`가 남은 예산보다 크면", "`cost` is more than what is left of the budget", 3),
+    ('self.purse["left"] <= 0', 'self.purse["left"] < 0', "남은 예산이 0 이하이면", "what is left of the budget is 0 or less", 0),
+    ('self.purse["left"] - cost < 2', 'self.purse["left"] - cost <= 2', "`cost`만큼 쓰고 남는 예산이 2보다 작으면", "spending `cost` would leave less than 2 in the budget", 5),
 ]
 FINES = {
     "": ("예산을 쓰지 않고", "spends nothing"),
@@ -46,7 +45,7 @@ FINES = {
 def fewer_tools_one_budget(rng):
     dear, other_dear, dear_ko, dear_en, edge = rng.choice(TOO_DEAR)
     fine, other_fine = rng.sample(list(FINES), 2)
-    ban, ban_ko, ban_en = rng.choice([("", "", ""), (' and name != "pay"', ' 다만 `"pay"`는 넘기지 않습니다.', ' But `"pay"` is never handed on.')])
+    ban, ban_ko, ban_en = rng.choice([("", "", ""), (' and name != "pay"', ' 다만 `"pay"`는 부모에게 있어도 받지 못합니다.', ' But a subagent never gets `"pay"`, even if its parent has it.')])
 
     def code(owner="tools", source="self.tools", purse="self.purse", dear=dear, fine=fine):
         charge = f'self.purse["left"] -= {fine}\n                        ' if fine else ""
@@ -97,16 +96,16 @@ def fewer_tools_one_budget(rng):
             f"""
             에이전트와 그 아래의 모든 서브에이전트는 예산 `purse["left"]` 하나를 함께 씁니다. `CrewAgent`의 버그 하나를 고치세요.
 
-            - `hire(wanted)`는 `wanted` 중 자기에게도 있는 도구만 그 순서대로 가진 서브에이전트를 반환하고, 자기 도구는 그대로 둡니다.{ban_ko}
-            - `use(name, cost)`는 자기에게 없는 도구이면 {FINES[fine][0]} `"denied"`를 반환합니다.
+            - `hire(wanted)`는 새 서브에이전트를 반환합니다. `wanted`는 도구 이름의 리스트입니다. 서브에이전트는 그중 부모(`hire`를 호출한 에이전트)에게도 있는 도구만 `wanted`의 순서대로 받습니다.{ban_ko} 부모의 도구는 바뀌지 않습니다.
+            - `use(name, cost)`는 `name`이 그 에이전트에게 없는 도구이면 {FINES[fine][0]} `"denied"`를 반환합니다.
             - 있는 도구라도 {dear_ko} 예산을 쓰지 않고 `"broke"`를 반환합니다. 그 밖에는 `cost`만큼 쓰고 `"ok"`를 반환합니다.
             """,
             f"""
             An agent and all the subagents under it share one budget, `purse["left"]`. Mend the one bug in `CrewAgent`.
 
-            - `hire(wanted)` returns a subagent with those of `wanted`, in that order, that this agent has. Its own tools stay as they are.{ban_en}
-            - For a tool that the agent lacks, `use(name, cost)` {FINES[fine][1]} and returns `"denied"`.
-            - For one that it has, if {dear_en}, it spends nothing and returns `"broke"`. Otherwise it spends `cost` and returns `"ok"`.
+            - `hire(wanted)` returns a new subagent. `wanted` is a list of tool names. The subagent gets each of those tools that its parent (the agent that hires it) also has, in the order of `wanted`.{ban_en} The parent's tools do not change.
+            - If the agent does not have the tool `name`, `use(name, cost)` {FINES[fine][1]} and returns `"denied"`.
+            - If the agent has the tool but {dear_en}, `use` spends nothing and returns `"broke"`. Otherwise `use` spends `cost` and returns `"ok"`.
             """,
         ),
         starter=starter,

@@ -107,11 +107,11 @@ LOOP_LEFT_EARLY = Mistake(
 GROUPINGS = {"coupon": ("spring", "vip"), "courier": ("post", "bike"), "reason": ("late", "size")}
 # What a group gets: in Korean, in English, the lines that work it out, and what a learner overwrites it with.
 TALLIES = [
-    ("주문의 개수", "the number of its orders", ["result[group] = result.get(group, 0) + 1"], "1"),
-    ('`"amount"`의 합계', 'the total of its `"amount"`s', ['result[group] = result.get(group, 0) + order["amount"]'], 'order["amount"]'),
-    ('`"amount"`를 순서대로 담은 리스트', 'a list of its `"amount"`s, in order', ['result[group] = result.get(group, []) + [order["amount"]]'], '[order["amount"]]'),
-    ('첫 주문의 `"amount"`', 'the `"amount"` of its first order', ["if group not in result:", '    result[group] = order["amount"]'], 'order["amount"]'),
-    ('가장 작은 `"amount"`', 'its smallest `"amount"`', ['if group not in result or order["amount"] < result[group]:', '    result[group] = order["amount"]'], 'order["amount"]'),
+    ("주문의 개수", "the number of orders in the group", ["result[group] = result.get(group, 0) + 1"], "1"),
+    ('`"amount"`의 합계', 'the total of the group\'s `"amount"`s', ['result[group] = result.get(group, 0) + order["amount"]'], 'order["amount"]'),
+    ('`"amount"`를 순서대로 담은 리스트', 'a list of the group\'s `"amount"`s, in order', ['result[group] = result.get(group, []) + [order["amount"]]'], '[order["amount"]]'),
+    ('첫 주문의 `"amount"`', 'the `"amount"` of the group\'s first order', ["if group not in result:", '    result[group] = order["amount"]'], 'order["amount"]'),
+    ('가장 작은 `"amount"`', 'the smallest `"amount"` in the group', ['if group not in result or order["amount"] < result[group]:', '    result[group] = order["amount"]'], 'order["amount"]'),
 ]
 
 
@@ -122,11 +122,11 @@ def tallying_orders(rng):
     tally_ko, tally_en, tally, overwritten = rng.choice(TALLIES)
     spare = rng.choice([None, None, "none", "other"])
     if spare:
-        missing = (f'그 키가 없는 주문은 `"{spare}"` 묶음에 넣습니다.', f'An order without that key goes in the group `"{spare}"`.')
+        missing = (f'`"{key}"` 키가 없는 주문은 `"{spare}"` 묶음에 넣습니다.', f'An order with no `"{key}"` goes in the group `"{spare}"`.')
         finding, careless = [f'group = order.get("{key}", "{spare}")'], [f'group = order.get("{key}") or "{spare}"']
         why = (f'`.get("{key}", "{spare}")` 호출은 키가 아예 없을 때만 둘째 인자를 돌려줍니다.', f'`.get("{key}", "{spare}")` gives its second argument only when the key is absent.')
     else:
-        missing = ("그 키가 없는 주문은 건너뜁니다.", "An order without that key is left out.")
+        missing = (f'`"{key}"` 키가 없는 주문은 건너뜁니다.', f'An order with no `"{key}"` is left out.')
         finding, careless = ([test, f'    group = order["{key}"]'] for test in (f'if "{key}" in order:', f'if order.get("{key}"):'))
         why = (f'`"{key}" in order` 조건은 값이 무엇이든 키가 있는지만 묻습니다.', f'`"{key}" in order` asks only whether the key is there, whatever its value.')
 
@@ -145,10 +145,10 @@ def tallying_orders(rng):
 
     return writing(
         task=(
-            f'`tally_orders(orders)`를 완성하세요. 주문(딕셔너리)의 리스트를 받아, `"{key}"` 키의 값이 같은 것끼리 묶어 새 딕셔너리를 반환합니다. 키는 그 값이고, 값은 그 묶음에 든 {tally_ko}입니다.\n\n'
-            f'모든 주문에 `"amount"` 키가 있지만 `"{key}"` 키는 없을 수도 있습니다. {missing[0]} 빈 문자열도 하나의 값으로 칩니다. 받은 주문은 바꾸지 않습니다.',
-            f'Write `tally_orders(orders)`. It takes a list of orders (dicts), groups them by the value of their `"{key}"`, and returns a new dict. Each group\'s key is that value, and under it is {tally_en}.\n\n'
-            f'Every order has an `"amount"`, but `"{key}"` may be missing. {missing[1]} An empty string is a value like any other. The orders do not change.',
+            f'`tally_orders(orders)`를 완성하세요. 주문(딕셔너리)의 리스트를 받아, `"{key}"` 키의 값이 같은 주문끼리 묶습니다. 그리고 묶음마다 항목이 하나씩 있는 새 딕셔너리를 반환합니다. 항목의 키는 그 묶음의 `"{key}"` 값이고, 항목의 값은 그 묶음에 든 {tally_ko}입니다.\n\n'
+            f'모든 주문에 `"amount"` 키가 있지만 `"{key}"` 키는 없을 수도 있습니다. {missing[0]} `"{key}"` 값이 빈 문자열인 주문은 `""` 묶음에 넣습니다. 받은 주문은 바꾸지 않습니다.',
+            f'Write `tally_orders(orders)`. It takes a list of orders (dicts), and groups those that have the same `"{key}"`. It returns a new dict with one entry for each group. The entry\'s key is the group\'s `"{key}"`, and its value is {tally_en}.\n\n'
+            f'Every order has an `"amount"`, but `"{key}"` may be missing. {missing[1]} An order whose `"{key}"` is an empty string goes in the group `""`. The function does not change the orders.',
         ),
         starter="def tally_orders(orders):\n    raise NotImplementedError()",
         answer=code(),
@@ -194,21 +194,21 @@ NOTINGS = [
     ),
     (
         '메모를 그 주문의 `"note"` 키에 담고 `"edits"`에 1을 더합니다. `"edits"`가 없으면 0으로 칩니다.',
-        'The note becomes the order\'s `"note"`, and its `"edits"` goes up by 1. A missing `"edits"` counts as 0.',
+        'The note is stored as the order\'s `"note"`, and the order\'s `"edits"` goes up by 1. A missing `"edits"` counts as 0.',
         ['order["note"] = note', 'order["edits"] = order.get("edits", 0) + 1'],
         ({"edits": 2}, {"note": "a", "edits": 0}),
     ),
     (
         '그 주문에 `"note"` 키가 없을 때만 메모를 그 키에 담습니다. 이미 있는 메모는 빈 문자열이어도 그대로 둡니다.',
-        'The note becomes the order\'s `"note"` only if it has no such key. A note that is there stays, even an empty one.',
+        'If the order has no key `"note"`, the note is stored under that key. If the order already has a note, even an empty one, the old note stays.',
         ['if "note" not in order:', '    order["note"] = note'],
         ({"note": "a"}, {"note": ""}),
     ),
 ]
 UNKNOWN_ORDERS = [
-    ("없는 번호이면 `KeyError`가 납니다.", "An unknown number raises `KeyError`.", []),
-    ("없는 번호이면 아무것도 바꾸지 않고 `text`를 그대로 반환합니다.", "For an unknown number, `text` is returned as it is.", ["if key not in orders:", "    return text"]),
-    ("없는 번호이면 먼저 그 번호로 빈 주문을 만듭니다.", "For an unknown number, an empty order is first added under it.", ["if key not in orders:", "    orders[key] = {}"]),
+    ("그 번호의 주문이 없으면 `KeyError`가 납니다.", "If no order has that number, the function raises `KeyError`.", []),
+    ("그 번호의 주문이 없으면 아무것도 바꾸지 않고 `text`를 그대로 반환합니다.", "If no order has that number, `text` is returned as it is.", ["if key not in orders:", "    return text"]),
+    ("그 번호의 주문이 없으면 그 번호로 빈 주문(`{}`)을 만든 뒤 거기에 메모를 남깁니다.", "If no order has that number, an empty order (`{}`) is added under that number, and gets the note.", ["if key not in orders:", "    orders[key] = {}"]),
 ]
 # The mistake, the right code, what stands in its place, and why that fails, in Korean and in English.
 SAVING_BUGS = [
@@ -238,10 +238,10 @@ def amending_saved_orders(rng):
     hidden = f'text = json.dumps({{0: {{"paid": True}}, 1001: {json.dumps(noted)}, 1002: {json.dumps(barely_noted)}}})'
     return mending(
         task=(
-            "`text`는 주문 번호마다 주문(딕셔너리)을 담은 JSON 문자열입니다. `amend_saved(text, number, note)`는 번호가 정수 `number`인 주문에 메모를 남기고, 주문 전체를 다시 JSON 문자열로 반환해야 합니다. 버그 하나를 찾아 고치세요.\n\n"
-            f"- 메모는 `note`에서 앞뒤의 공백과 줄바꿈을 뗀 것입니다.\n- {noting_ko}\n- {unknown_ko}\n- 메모의 한글은 읽을 수 있게 그대로 남습니다.",
-            "`text` is JSON that holds an order (a dict) under each order number. `amend_saved(text, number, note)` should leave a note on the order with the integer `number`, and return all the orders as JSON text again. Find the one bug, and mend it.\n\n"
-            f"- The note is `note` without the blank space at its ends.\n- {noting_en}\n- {unknown_en}\n- Hangul in the note stays readable.",
+            "`text`는 주문 번호마다 주문(딕셔너리)을 담은 JSON 문자열입니다. `amend_saved(text, number, note)`는 번호가 정수 `number`인 주문에 메모를 남기고, 모든 주문을 다시 JSON 문자열로 반환해야 합니다. 버그 하나를 찾아 고치세요.\n\n"
+            f"- 메모는 `note`에서 앞뒤의 공백과 줄바꿈을 뗀 것입니다.\n- {noting_ko}\n- {unknown_ko}\n- 반환하는 JSON 문자열에서 한글은 번호로 바뀌지 않고 글자 그대로 남습니다.",
+            "`text` is JSON that holds an order (a dict) under each order number. `amend_saved(text, number, note)` should leave a note on the order whose number is the integer `number`, and return all the orders as JSON text again. Find the one bug, and mend it.\n\n"
+            f"- The note is `note` without the blank space at its ends.\n- {noting_en}\n- {unknown_en}\n- In the JSON text that is returned, Hangul stays as letters, and is not turned into number codes.",
         ),
         starter=starter,
         mistake=mistake,

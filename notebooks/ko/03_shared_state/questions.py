@@ -116,7 +116,7 @@ BASKET_CHANGES = [
     ("1 줄이고", "takes 1 from", 'line["count"] -= 1'),
     ("두 배로 만들고", "doubles", 'line["count"] *= 2'),
 ]
-BASKET_LOGS = [("그 줄의 `\"item\"`을", "its `\"item\"`", 'line["item"]'), ("그 줄의 새 `\"count\"`를", "its new `\"count\"`", 'line["count"]')]
+BASKET_LOGS = [("그 줄의 `\"item\"`을", "that line's `\"item\"`", 'line["item"]'), ("그 줄의 새 `\"count\"`를", "that line's new `\"count\"`", 'line["count"]')]
 ADDING_REPORT = """def report(self, rows=None):
                 if rows is None:
                     rows = []
@@ -177,11 +177,11 @@ def leaking_basket(rng):
     return mending(
         task=(
             "`RepeatBasket(lines)`는 지난 주문의 줄(딕셔너리)을 담은 리스트로 장바구니를 만듭니다. 그런데 무언가가 공유되고 있습니다. 다음과 같이 동작하도록 고치세요.\n\n"
-            "- `lines` 속성은 받은 것과 내용이 같고, `log`는 빈 리스트로 시작합니다. 장바구니를 바꿔도 다른 장바구니나 호출한 쪽의 데이터는 바뀌지 않고, 그 반대도 마찬가지입니다.\n"
+            "- `lines` 속성은 받은 것과 내용이 같고, `log`는 빈 리스트로 시작합니다. 장바구니를 바꿔도 다른 장바구니나 호출한 쪽의 데이터는 바뀌지 않습니다. 호출한 쪽이 나중에 자기 데이터를 바꿔도 장바구니는 바뀌지 않습니다.\n"
             f'- `change(position)`은 그 위치에 있는 줄의 `"count"`를 {change_ko}, {logged_ko} `log` 끝에 추가합니다.\n'
             f"- `report(rows)`는 {report_ko}",
             "`RepeatBasket(lines)` makes a basket from a list of an earlier order's lines (dicts). But something is shared. Mend it, so that it works like this.\n\n"
-            "- Its `lines` start equal to those given, and its `log` starts empty. Changing a basket changes neither another basket nor the caller's data, and the reverse holds too.\n"
+            "- A basket's `lines` starts equal to the list given, and its `log` starts as an empty list. Changing a basket changes neither another basket nor the caller's data. If the caller changes that data later, the basket does not change.\n"
             f'- `change(position)` {change_en} the `"count"` of the line at that position, and adds {logged_en} to the end of `log`.\n'
             f"- `report(rows)` {report_en}",
         ),
@@ -255,20 +255,21 @@ def copying_just_enough(rng):
     def rules(language):
         return "\n".join(f'- `"{key}"`{("의 값은", "")[language]} {depths[key][language]}.' for key in keys)
 
+    extra_itself = after("", f'extra = {{"{ORDER_LISTS[grown]}": "y"}}\nrepeat_order(old, extra)["{grown}"][0] is extra')
     shallower = {**depths, grown if grown_depth > kept_depth else kept: DEPTHS[max(grown_depth, kept_depth) - 1]}
     return writing(
         task=(
-            f"재주문을 만드는 `repeat_order(order, extra)`를 완성하세요. `order`의 키는 아래의 둘뿐이고, 값은 모두 딕셔너리의 리스트입니다. 같은 키를 가진 새 딕셔너리를 반환합니다.\n\n{rules(0)}\n\n"
-            f'그리고 새 주문의 `"{grown}"` 리스트에만 맨 {place_ko}에 `extra`를 추가합니다. `order`와 그 안의 것은 바뀌지 않습니다.',
-            f"Write `repeat_order(order, extra)`. `order` has just the two keys below, and each holds a list of dicts. Return a new dict with the same keys, in which:\n\n{rules(1)}\n\n"
-            f'The new order\'s `"{grown}"` then gets `extra` at its {place_en}. Neither `order` nor anything in it changes.',
+            f"재주문을 만드는 `repeat_order(order, extra)`를 완성하세요. `order`의 키는 아래의 둘뿐이고, 값은 모두 딕셔너리의 리스트입니다. 그 딕셔너리들 안에는 문자열만 있고 리스트는 없습니다. `order`와 같은 키를 가진 새 주문(딕셔너리)을 다음과 같이 만들어 반환합니다.\n\n{rules(0)}\n\n"
+            f'그리고 새 주문의 `"{grown}"` 리스트에만 맨 {place_ko}에 딕셔너리 `extra`를 추가합니다. `extra`는 복사하지 않고 그대로 넣습니다. `order`와 그 안의 것은 바뀌지 않습니다.',
+            f"Write `repeat_order(order, extra)`. The old order, `order`, has just the two keys below, and each holds a list of dicts. Those dicts hold only strings, and no lists. Return a new order: a new dict with the same keys, in which:\n\n{rules(1)}\n\n"
+            f'Then add the dict `extra` at the {place_en} of the new order\'s `"{grown}"`. `extra` goes in as it is, and is not copied. Neither `order` nor anything in it changes.',
         ),
         starter="import copy\n\n\ndef repeat_order(order, extra):\n    raise NotImplementedError()",
         answer=code(),
         examples=[after("a", f'[new["{grown}"], len(old["{grown}"])]'), after("a", f"same_list = {same_list(kept)}\nsame_dict = {same_dict(grown, 0)}\n[same_list, same_dict]")],
         hidden=[
             [after("abb", "[new, old]"), after("", "[new, old, new is old]")],
-            [*(after("ab", f"[{same_list(key)}, {same_dict(key, 0)}, {same_dict(key, 1)}]") for key in keys), after("", same_list(kept))],
+            [*(after("ab", f"[{same_list(key)}, {same_dict(key, 0)}, {same_dict(key, 1)}]") for key in keys), after("", same_list(kept)), extra_itself],
         ],
         wrong=[
             (ORDER_ITSELF_CHANGED, code(start="order")),

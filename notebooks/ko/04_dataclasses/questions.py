@@ -149,13 +149,19 @@ def return_slip_repr(rng):
         adding = [f"slip.add({json.dumps(item)}, {price}, {opened})" for item, price, opened in lines]
         return "\n".join([f"slip = ReturnSlip({json.dumps(customer)})", *adding, "repr(slip)"])
 
+    parts = [
+        ("- 맨 앞의 `…`: `customer` 속성", "- The first `…` is the attribute `customer`."),
+        *[
+            (f'- `{label}=` 뒤: {listed_ko}의 `"{key}"` 값을 순서대로 담은 리스트', f'- After `{label}=` comes a list of the `"{key}"` of each line {listed_en}, in order.'),
+            (f"- `{name}=` 뒤: {summary_ko}", f"- After `{name}=` comes {summary_en}."),
+        ][::step],
+    ]
+    parts_ko, parts_en = map("\n".join, zip(*parts, strict=True))
     unguarded = [(NO_LINES, code(summary=[summary[-1].strip()]))] if name != "total" else []
     return writing(
         task=(
-            f"반품 전표 `ReturnSlip`의 `__repr__`을 완성하세요. 형식은 `{form}`이고, 세 자리에는 각각 현재 값의 repr이 들어갑니다.\n\n"
-            f'- 첫 자리: `customer`\n- `{label}`: {listed_ko}의 `"{key}"` 값을 순서대로 담은 리스트\n- `{name}`: {summary_ko}',
-            f"Finish the `__repr__` of `ReturnSlip`. Its form is `{form}`, and each of the three places holds the repr of a current value.\n\n"
-            f'- The first place: `customer`.\n- `{label}`: a list of the `"{key}"` of each line {listed_en}, in order.\n- `{name}`: {summary_en}.',
+            f"반품 전표 `ReturnSlip`의 `__repr__`을 완성하세요. `self.lines`에 든 딕셔너리 하나가 전표의 한 줄입니다. 반환할 문자열의 형식은 `{form}`이고, `…`마다 아래 값의 repr이 들어갑니다. 값은 호출할 때의 속성에서 구합니다.\n\n{parts_ko}",
+            f"Finish the `__repr__` of `ReturnSlip`. Each dict in `self.lines` is one line of the slip. The method returns a string of the form `{form}`. Each `…` is the repr of a value below, worked out from the attributes as they are at that call.\n\n{parts_en}",
         ),
         starter=RETURN_SLIP + "        raise NotImplementedError()",
         answer=code(),
@@ -199,9 +205,9 @@ SHIPMENT_RULES = [
     ("`weights`에 항목이 셋보다 많으면", "`weights` has more than three items", "len(self.weights) > 3", ['"A-1", weights=[1, 1, 1, 1]', '"A-1", weights=[0, 0, 0, 0, 0]'], '"A-1", weights=[9, 9, 9]'),
 ]
 SHIPMENT_EXTRAS = [
-    ("heavy", "`limit`보다 큰 무게를", "the weights that are above `limit`", "[each for each in self.weights if each > self.limit]"),
-    ("light", "`limit` 이하인 무게를", "the weights that are at most `limit`", "[each for each in self.weights if each <= self.limit]"),
-    ("spare", "무게마다 `limit`에서 그 무게를 뺀 값을", "`limit` less each weight", "[self.limit - each for each in self.weights]"),
+    ("heavy", "`weights` 가운데 `limit`보다 큰 무게를", "the weights that are above `limit`", "[each for each in self.weights if each > self.limit]"),
+    ("light", "`weights` 가운데 `limit` 이하인 무게를", "the weights that are at most `limit`", "[each for each in self.weights if each <= self.limit]"),
+    ("spare", "`weights`의 무게마다 `limit`에서 그 무게를 뺀 값을", "`limit` minus each weight", "[self.limit - each for each in self.weights]"),
 ]
 
 
@@ -254,11 +260,11 @@ def shipment_slip(rng):
             "데이터클래스 `BoxedShipment`에 버그가 하나 있습니다. 다음과 같이 동작하도록 고치세요.\n\n"
             f'- 필드는 순서대로 `order_id`(필수), `courier`(기본값 `"post"`), `limit`(기본값 {limit}), `weights`(기본값은 자기만의 빈 리스트)입니다.\n'
             f"- 만들 때 {rule_ko} `ValueError`를 냅니다.\n"
-            f'- `record()`는 네 필드에 `"{key}"` 키를 더한 새 딕셔너리를 반환합니다. 그 키의 값은 {extra_ko} 순서대로 담은 리스트입니다. 이 딕셔너리의 키에 대입해도 배송은 바뀌지 않습니다.',
+            f'- `record()`는 네 필드에 `"{key}"` 키를 더한 새 딕셔너리를 반환합니다. `"{key}"`의 값은 {extra_ko} 순서대로 담은 리스트입니다. 반환된 딕셔너리의 키에 새 값을 대입해도 원래 인스턴스는 바뀌지 않습니다.',
             "The dataclass `BoxedShipment` has one bug. Mend it, so that it works like this.\n\n"
             f'- Its fields, in order, are `order_id` (required), `courier` (`"post"` by default), `limit` ({limit} by default) and `weights` (by default an empty list of its own).\n'
             f"- Making one raises `ValueError` if {rule_en}.\n"
-            f'- `record()` returns a new dict of the four fields, and of `"{key}"`: a list of {extra_en}, in order. Assigning to a key of that dict leaves the shipment alone.',
+            f'- `record()` returns a new dict with the four fields and one more key, `"{key}"`. That key holds a list of {extra_en}, in the order of `weights`. Assigning a new value to a key of that dict does not change the instance.',
         ),
         starter=answer.replace(good, bad),
         mistake=mistake,

@@ -87,7 +87,7 @@ SETTINGS = [("fee", "500", "0", ["200", "-1"]), ("note", '"none"', '""', ['"late
 STATES = [
     ("hits", "[]", ['["fee", "tax"]', '["", "a"]'], '"search"', '"nothing"', "hits[0]", "리스트의 첫 항목", "the list's first item"),
     ("approved", "False", ["True", "True"], '"ask"', '"refuse"', '"pay"', '`"pay"`', '`"pay"`'),
-    ("steps", "0", ["3", "1"], '"no_limit"', '"stop"', "steps - 1", "그 수에서 1을 뺀 값", "that number less 1"),
+    ("steps", "0", ["3", "1"], '"no_limit"', '"stop"', "steps - 1", "그 수에서 1을 뺀 값", "that number minus 1"),
     ("reply", '""', ['"okay"', '"0"'], '"waiting"', '"silent"', "len(reply)", "문자열의 길이", "the string's length"),
 ]
 
@@ -120,7 +120,7 @@ def missing_or_empty(rng):
         return f"read_claim({{{', '.join(entries)}}})"
 
     if keeps_empty:
-        rule = (f"정해지지 않았으면 `{stand_in}`입니다. 그 밖에는 `{empty}`까지 포함해 받은 값 그대로입니다.", f"`{stand_in}` if it is not set. Any other value is kept, even `{empty}`.")
+        rule = (f"정해지지 않았으면 `{stand_in}`입니다. 그 밖에는 받은 값 그대로입니다(`{empty}`도 그대로 둡니다).", f"`{stand_in}` if it is not set. Any other value is kept, even `{empty}`.")
         why = (f"`{empty}`도 정해 준 값이므로 `{exact}` 조건으로 물어야 합니다.", f"Here `{empty}` is a real choice, so the test is `{exact}`.")
     else:
         rule = (f"정해지지 않았거나 `{empty}`이면 `{stand_in}`입니다. 그 밖에는 받은 값 그대로입니다.", f"`{stand_in}` if it is not set, or is `{empty}`. Any other value is kept.")
@@ -133,7 +133,7 @@ def missing_or_empty(rng):
     return writing(
         task=(
             f"`read_claim(claim)`을 완성하세요. 환불 신청(딕셔너리)을 읽어 아래 두 항목을 순서대로 담은 리스트를 반환합니다. 키가 없거나 값이 `None`이면 정해지지 않은 것입니다.\n\n1. {items[0][0]}\n2. {items[1][0]}",
-            f"Write `read_claim(claim)`. It reads a refund claim (a dict), and returns a list of these two items. A key that is missing, or holds `None`, is not set.\n\n1. {items[0][1]}\n2. {items[1][1]}",
+            f"Write `read_claim(claim)`. It reads two keys of a refund claim (a dict), and returns a list of the two items below, in that order. A key counts as not set if it is missing, or if it holds `None`.\n\n1. {items[0][1]}\n2. {items[1][1]}",
         ),
         starter="def read_claim(claim):\n    raise NotImplementedError()",
         answer=code(),
@@ -229,16 +229,16 @@ def following_stop_reasons(rng):
 
     return mending(
         task=(
-            f"`follow_reasons(reasons, budget)`는 중단 사유를 한 스텝에 하나씩, 많아야 `budget`개 읽고 `[결과, {count_ko}]`를 반환해야 합니다. `budget`은 0 이상의 정수이고, 생략하거나 `None`이면 {usual}입니다. 사유가 모자라는 일은 없습니다. 버그 하나를 찾아 고치세요.\n\n"
-            '- `"tool_use"`이면 계속 읽습니다. 끝나기 전에 예산이 없어지면 결과는 `"working"`입니다.\n'
-            '- `"end_turn"`이나 `"stop_sequence"`이면 `"answer"`로 끝납니다.\n'
-            f'- {when_ko} 나온 `"{special}"` 사유는 결과가 `"{label}"`이고, 거기서 끝납니다.\n'
-            '- 그 밖에는 모두 `"ask_staff"`로 끝납니다.',
-            f"`follow_reasons(reasons, budget)` should read one stop reason a step, for at most `budget` steps, and return a list of the outcome and {count_en}. `budget` is an integer, 0 or more; left out or `None`, it is {usual}. The reasons never run short. Find the one bug, and mend it.\n\n"
-            '- After `"tool_use"` it goes on. If the budget runs out before an end, the outcome is `"working"`.\n'
-            '- `"end_turn"` and `"stop_sequence"` end it with `"answer"`.\n'
-            f'- `"{special}"` {when_en} ends it with `"{label}"`.\n'
-            '- Anything else ends it with `"ask_staff"`.',
+            f"`follow_reasons(reasons, budget)`는 리스트 `reasons`의 중단 사유를 한 스텝에 하나씩, 많아야 `budget`개 읽고 `[결과, {count_ko}]`를 반환해야 합니다. `budget`은 0 이상의 정수이고, 생략하거나 `None`이면 {usual}입니다. 읽는 도중에 `reasons`가 바닥나는 일은 없습니다. 버그 하나를 찾아 고치세요.\n\n"
+            '- `"tool_use"`가 나오면 계속 읽습니다. 끝나기 전에 `budget`개를 다 읽으면 결과는 `"working"`입니다.\n'
+            '- `"end_turn"`이나 `"stop_sequence"`가 나오면 `"answer"`로 끝납니다.\n'
+            f'- {when_ko} `"{special}"` 사유가 나오면 `"{label}"`로 끝납니다.\n'
+            f'- 그 밖의 사유가 나오거나 `"{special}"` 사유가 다른 스텝에 나오면 `"ask_staff"`로 끝납니다.',
+            f"`follow_reasons(reasons, budget)` should read the stop reasons in the list `reasons`, one in each step, for at most `budget` steps, and return a list of the outcome and {count_en}. `budget` is an integer, 0 or more; left out or `None`, it is {usual}. `reasons` is always long enough. Find the one bug, and mend it.\n\n"
+            '- After `"tool_use"` it reads on. If the budget runs out before any reason has stopped it, the outcome is `"working"`.\n'
+            '- At `"end_turn"` or `"stop_sequence"` it stops, with the outcome `"answer"`.\n'
+            f'- If it reads `"{special}"` {when_en}, it stops, with the outcome `"{label}"`.\n'
+            f'- At any other reason, or at `"{special}"` on another step, it stops, with the outcome `"ask_staff"`.',
         ),
         starter=answer.replace(good, bad),
         mistake=mistake,
@@ -254,6 +254,7 @@ def following_stop_reasons(rng):
             call(2, "tool_use", 2),
             call(6, "tool_use", None),
             call(0, "end_turn", 1),
+            call(1, "end_turn", None),
             *(call(tools, reason, 3) for tools, other in enumerate([None, "", "TOOL_USE"]) for reason in (special, other)),
             call(0, special, 1),
         ],

@@ -87,19 +87,19 @@ REPEATS_MISCOUNTED = Mistake(
 CUTTINGS = [
     ("단어는 영문자가 이어진 것이고, 그 밖의 글자는 무엇이든 단어를 끊습니다.", "A word is a run of English letters: any other character ends it.", 're.findall("[a-z]+", text)',
      "`re.findall`이 영문자가 이어진 조각만 골라냅니다", "`re.findall` picks out the runs of letters"),
-    ("단어는 공백으로 나눈 조각에서 양 끝의 `.`, `,`, `!`, `?`를 모두 뗀 것입니다.", "A word is a piece between spaces, less any `.`, `,`, `!` and `?` at its two ends.", '[piece.strip(".,!?") for piece in text.split()]',
+    ("단어는 공백으로 나눈 조각에서 양 끝의 `.`, `,`, `!`, `?`를 모두 뗀 것입니다.", "To get the words, split the message at its spaces, and take every `.`, `,`, `!` and `?` off both ends of each piece.", '[piece.strip(".,!?") for piece in text.split()]',
      "`split()`으로 나누고 조각마다 `strip`으로 문장 부호를 뗍니다", "`split()` cuts it up, and `strip` takes the marks off each piece"),
 ]
 WORD_TESTS = [
-    ("`{0}` 또는 `{1}` 가운데 하나로 시작하는", "start with `{0}` or `{1}`", 'word.startswith("{0}") or word.startswith("{1}")'),
-    ("`{0}` 또는 `{1}` 가운데 하나로 끝나는", "end with `{0}` or `{1}`", 'word.endswith("{0}") or word.endswith("{1}")'),
-    ("`{0}` 또는 `{1}` 가운데 하나와 정확히 같은", "are exactly `{0}` or `{1}`", 'word in {{"{0}", "{1}"}}'),
+    ("`{0}`나 `{1}`로 시작하는", "starts with `{0}` or `{1}`", 'word.startswith("{0}") or word.startswith("{1}")'),
+    ("`{0}`나 `{1}`로 끝나는", "ends with `{0}` or `{1}`", 'word.endswith("{0}") or word.endswith("{1}")'),
+    ("`{0}`나 `{1}`와 똑같은", "is equal to `{0}` or to `{1}`", 'word in {{"{0}", "{1}"}}'),
 ]
 # In Korean, in English, the result, and the result with repeats handled the other way.
 WORD_RESULTS = [
-    ("단어를 나온 순서대로, 중복도 그대로 담은 리스트를", "a list of the words that {}, in order, with repeats", "found", "list(dict.fromkeys(found))"),
-    ("단어의 개수(같은 단어도 나올 때마다 셉니다)를", "the number of words that {}, counting repeats", "len(found)", "len(set(found))"),
-    ("단어의 가짓수(같은 단어는 한 번만 셉니다)를", "the number of different words that {}", "len(set(found))", "len(found)"),
+    ("찾은 단어를 나온 순서대로 담은 리스트를 반환합니다. 같은 단어도 나올 때마다 담습니다.", "It returns a list of the words found, in the order in which they come. A word that comes twice is listed twice.", "found", "list(dict.fromkeys(found))"),
+    ("찾은 단어의 개수를 반환합니다. 같은 단어도 나올 때마다 셉니다.", "It returns how many words it found. A word that comes twice counts twice.", "len(found)", "len(set(found))"),
+    ("찾은 단어가 몇 가지인지를 반환합니다. 같은 단어는 여러 번 나와도 한 번만 셉니다.", "It returns how many different words it found. A word that comes twice counts only once.", "len(set(found))", "len(found)"),
 ]
 
 
@@ -129,8 +129,8 @@ def spotting_keywords(rng):
 
     return writing(
         task=(
-            f"`spot_keywords(message)`를 완성하세요. 메시지를 소문자로 바꾼 뒤, {test_ko} {result_ko} 반환합니다. {cut_ko}",
-            f"Write `spot_keywords(message)`. It makes the message lower case, and returns {result_en.format(test_en)}. {cut_en}",
+            f"`spot_keywords(message)`를 완성하세요. 메시지를 소문자로 바꾼 뒤, {test_ko} 단어를 모두 찾습니다. {result_ko}\n\n{cut_ko}",
+            f"Write `spot_keywords(message)`. It makes the message lower case, and finds every word that {test_en}. {result_en}\n\n{cut_en}",
         ),
         starter="import re\n\n\ndef spot_keywords(message):\n    raise NotImplementedError()",
         answer=code(),
@@ -176,15 +176,15 @@ TAG_RULES = {
         ("or_always_true", '"broken" or "torn" in text', '`or`의 왼쪽이 그냥 문자열 `"broken"`이어서 조건이 언제나 참이었습니다. `or`의 양쪽에 `in text`를 각각 써야 합니다.', 'The left of the `or` was just the string `"broken"`, which is truthy, so the rule always fitted. Each side needs its own `in text`.'),
     ),
     "urgent": (
-        "`!`와 `?`를 합쳐 두 개 이상 포함하면(같은 것도 나올 때마다 셉니다)", "has two or more characters out of `!?`, counting repeats", 'sum(mark in "!?" for mark in text) >= 2', ["now!!", "why? oh!"], "now!",
+        "`!`와 `?`를 합쳐 두 개 이상 포함하면(`!!`도 두 개입니다)", "has at least two characters that are `!` or `?` (`!!` counts as two)", 'sum(mark in "!?" for mark in text) >= 2', ["now!!", "why? oh!"], "now!",
         ("repeats_not_counted", 'sum(mark in "!?" for mark in set(text)) >= 2', "`set(text)`는 중복을 없애므로 `!!`를 하나로 셌습니다. 문자열 자체를 돌아야 나올 때마다 셉니다.", "`set(text)` drops repeats, so `!!` counted as one. Go over the text itself to count each."),
     ),
     "delay": (
-        "`late`를 온전한 단어(영문자가 이어진 것)로 포함하면", "has `late` as a whole word (a run of English letters)", '"late" in re.findall("[a-z]+", text)', ["late", "so,late."], "plate",
+        "`late`를 독립된 단어로(앞뒤에 다른 영문자 없이) 포함하면", "has `late` as a word of its own (with no English letter just before or after it)", '"late" in re.findall("[a-z]+", text)', ["late", "so,late."], "plate",
         (PART_TAKEN_FOR_WHOLE, '"late" in text', "문자열에 쓴 `in`은 `plate` 안의 `late`도 찾습니다. `re.findall`로 단어를 골라낸 뒤 그 리스트에서 찾아야 합니다.", "On a string, `in` finds the `late` in `plate` too. Pick out the words with `re.findall`, and look among those."),
     ),
     "order": (
-        "어디에든 `a-`와 바로 뒤의 숫자 하나 이상을 포함하면", "contains `a-` and then at least one digit, anywhere", 're.search("a-[0-9]+", text)', ["a-1001", "(a-7)"], "a-b",
+        "바로 뒤에 숫자가 오는 `a-`를 어디에든 포함하면", "contains, anywhere, `a-` with a digit straight after it", 're.search("a-[0-9]+", text)', ["a-1001", "(a-7)"], "a-b",
         (DIGIT_OPTIONAL, 're.search("a-[0-9]*", text)', "`*`는 0번도 허용하므로 숫자가 없는 `a-`도 맞았습니다. 하나 이상은 `+`입니다.", "`*` allows zero times, so `a-` with no digit fitted too. One or more is `+`."),
     ),
     "photo": (
@@ -222,8 +222,8 @@ def tagging_slip(rng):
 
     return mending(
         task=(
-            "`tag_ticket(message)`는 양 끝의 공백을 떼고 소문자로 바꾼 메시지에 아래 규칙을 차례로 적용해, 처음 맞는 규칙의 태그를 반환해야 합니다. 버그 하나를 찾아 고치세요.\n\n" + table(rules_ko, "| 정규화한 메시지가 | 태그 |", "그 밖에는"),
-            "`tag_ticket(message)` should strip the message, make it lower case, and return the tag of the first of these rules that fits. Find the one bug, and mend it.\n\n" + table(rules_en, "| The normalised text | Tag |", "is anything else"),
+            "`tag_ticket(message)`는 양 끝의 공백을 떼고 소문자로 바꾼 메시지에 아래 규칙을 차례로 적용해, 처음 맞는 규칙의 태그를 반환해야 합니다. 버그 하나를 찾아 고치세요.\n\n" + table(rules_ko, "| 그렇게 바꾼 메시지가 | 태그 |", "그 밖에는"),
+            "`tag_ticket(message)` should strip the message, make it lower case, and return the tag of the first of these rules that fits. Find the one bug, and mend it.\n\n" + table(rules_en, "| If the stripped, lower-case message | Tag |", "is anything else"),
         ),
         starter=answer.replace(good, bad),
         mistake=mistake,

@@ -109,9 +109,9 @@ SAMENESS = [
     ("대소문자나 양 끝의 공백만", "only in case, or in the spaces at either end", "message.strip().lower()", " FEE"),
 ]
 TALLIES = [
-    ("allowed", "지금까지 허용한 횟수", "how many calls it has allowed", "0", "if fits:\n            self.allowed += 1"),
-    ("refused", "지금까지 거부한 횟수", "how many calls it has refused", "0", "if not fits:\n            self.refused += 1"),
-    ("refused", "지금까지 거부한 메시지를 받은 그대로 차례로 담은 리스트", "a list of every message that it has refused, as it came, in order", "[]", "if not fits:\n            self.refused.append(message)"),
+    ("allowed", "지금까지 허용한 횟수", "how many times `allow` has returned `True`", "0", "if fits:\n            self.allowed += 1"),
+    ("refused", "지금까지 거부한 횟수", "how many times `allow` has returned `False`", "0", "if not fits:\n            self.refused += 1"),
+    ("refused", "지금까지 거부한 메시지를 받은 그대로 차례로 담은 리스트", "a list of every message refused so far, in order, each exactly as it was passed to `allow`", "[]", "if not fits:\n            self.refused.append(message)"),
 ]
 
 
@@ -121,9 +121,9 @@ def message_limits(rng):
     label, tally_ko, tally_en, start, note = rng.choice(TALLIES)
     in_a_row = rng.random() < 0.5
     span_ko, span_en = (
-        ("연달아 `limit`번까지 허용합니다. 다른 메시지가 오면 처음부터 다시 셉니다", "`limit` times in a row. A different message starts the count again")
+        ("연달아 `limit`번까지 허용합니다. 다른 메시지가 오면 처음부터 다시 셉니다", "up to `limit` times in a row. A different message starts the count again")
         if in_a_row
-        else ("모두 합쳐 `limit`번까지 허용합니다. 사이에 다른 메시지가 와도 이어서 셉니다", "`limit` times in all, whatever comes in between")
+        else ("모두 합쳐 `limit`번까지 허용합니다. 사이에 다른 메시지가 와도 이어서 셉니다", "up to `limit` times in all, even if other messages come in between")
     )
     parts = {"label": label, "start": start, "key": key, "forget": FORGET * in_a_row, "within": "<=", "note": note}
 
@@ -138,18 +138,18 @@ def message_limits(rng):
     return writing(
         task=(
             f"""
-            같은 질문이 끝없이 들어오는 것을 막는 클래스 `MessageLimit(limit)`을 완성하세요. 인스턴스마다 따로 셉니다.
+            같은 메시지가 너무 여러 번 오면 거부하는 클래스 `MessageLimit(limit)`을 완성하세요. 횟수는 인스턴스마다 따로 셉니다.
 
             - `allow(message)`는 허용하면 `True`를, 거부하면 `False`를 반환합니다. 같은 메시지는 {span_ko}.
-            - {same_ko} 다른 메시지는 같은 메시지입니다.
+            - 두 메시지가 {same_ko} 다르면 같은 메시지로 칩니다.
             - repr은 `MessageLimit({label}=...)` 꼴이고, `...` 자리는 {tally_ko}입니다.
             """,
             f"""
-            Write the class `MessageLimit(limit)`, which stops one question from coming in for ever. Each instance counts for itself.
+            Write the class `MessageLimit(limit)`, which refuses a message that has been sent too many times. Each instance keeps its own counts.
 
-            - `allow(message)` returns `True` to allow it, or `False` to refuse it. The same message is allowed {span_en}.
-            - Messages are the same if they differ {same_en}.
-            - Its repr is `MessageLimit({label}=...)`, where `...` is {tally_en}.
+            - `allow(message)` returns `True` if the message is allowed, and `False` if it is refused. The same message is allowed {span_en}.
+            - Two messages count as the same if they differ {same_en}.
+            - An instance's repr is `MessageLimit({label}=...)`, where `...` is {tally_en}.
             """,
         ),
         starter="class MessageLimit:\n    def __init__(self, limit):\n        raise NotImplementedError()",
@@ -201,7 +201,7 @@ def stock_args(message):
 """
 COUNT = 'int(boxes[0].replace("X", ""))'
 NO_COUNT = [
-    ("`None`을 반환합니다", "it returns `None`", "shelf is None or boxes is None", f'args["boxes"] = {COUNT}'),
+    ("딕셔너리 대신 `None`을 반환합니다", "the function returns `None` in place of a dict", "shelf is None or boxes is None", f'args["boxes"] = {COUNT}'),
     ('`"boxes"`는 1입니다', '`"boxes"` is 1', "shelf is None", f'args["boxes"] = {COUNT} if boxes else 1'),
     ('`"boxes"` 키를 넣지 않습니다', 'the key `"boxes"` is left out', "shelf is None", f'if boxes:\n        args["boxes"] = {COUNT}'),
 ]
@@ -212,8 +212,8 @@ def stock_requests(rng):
     letter, digits = rng.choice("BCD"), rng.choice([2, 3])
     absent_ko, absent_en, lacking, boxes = rng.choice(NO_COUNT)
     shelf_ko, shelf_en, shelf = rng.choice([
-        ("대문자로 쓴 문자열", "that text in upper case", "shelf[0]"),
-        ("숫자 부분만 읽은 정수", "just its digits, as an integer", f'int(shelf[0].replace("{letter}-", ""))'),
+        ("선반 번호를 대문자로 쓴 문자열", "the shelf number in capitals", "shelf[0]"),
+        ("선반 번호의 숫자 부분만 읽은 정수", "just the digits of the shelf number, as an integer", f'int(shelf[0].replace("{letter}-", ""))'),
     ])
     parts = {
         "find": "search", "letter": letter, "digits": digits, "end": r"(?!\d)", "shelf_in": "text", "more": "+",
@@ -234,22 +234,28 @@ def stock_requests(rng):
     return mending(
         task=(
             f"""
-            `stock_args(message)`는 재고 도구의 인자를 딕셔너리로 반환해야 합니다. 아래 두 값은 대소문자와 위치에 상관없이 처음 나온 것을 씁니다. 버그 하나를 고치세요.
+            `stock_args(message)`는 메시지에서 선반 번호와 상자 수를 찾아, 재고 도구의 인자를 담은 딕셔너리를 반환해야 합니다. 버그 하나를 고치세요.
 
-            - `"shelf"`: 선반 번호는 `{letter}-` 뒤에 숫자가 정확히 {digits}개 오는 것이고, 값은 {shelf_ko}입니다. 없으면 `None`을 반환합니다.
-            - `"boxes"`: `X` 바로 뒤에 오는 정수입니다. 없으면 {absent_ko}.
+            - 선반 번호는 `{letter}-` 뒤에 숫자가 정확히 {digits}개 오는 것입니다. 바로 뒤에 숫자가 더 이어지면 선반 번호가 아니지만, `{code}x12`처럼 영문자가 이어지는 것은 괜찮습니다.
+            - `"shelf"`는 {shelf_ko}입니다. 선반 번호가 없으면 딕셔너리 대신 `None`을 반환합니다.
+            - `"boxes"`는 상자 수, 곧 `X` 바로 뒤에 오는 정수입니다. 상자 수가 없으면 {absent_ko}.
+
+            선반 번호와 상자 수는 메시지의 어디에 있어도 되고, 소문자로 써도 됩니다. 선반 번호가 여러 개이면 처음 나온 것을 쓰고, 상자 수도 마찬가지입니다.
             """,
             f"""
-            `stock_args(message)` should return a dict of arguments for the stock tool. It uses the first of each that it finds, anywhere, in small letters or capitals. Mend its one bug.
+            `stock_args(message)` should find a shelf number and a number of boxes in the message, and return a dict of arguments for the stock tool. Mend its one bug.
 
-            - A shelf number is `{letter}-` and exactly {digits} digits, and `"shelf"` is {shelf_en}. If there is none, it returns `None`.
-            - `"boxes"` is the integer straight after an `X`. If there is none, {absent_en}.
+            - A shelf number is `{letter}-` followed by exactly {digits} digits. Another digit may not come straight after them, but a letter may, as in `{code}x12`.
+            - `"shelf"` is {shelf_en}. If the message has no shelf number, the function returns `None` in place of a dict.
+            - `"boxes"` is the number of boxes: the integer straight after an `X`. If the message has no such number, {absent_en}.
+
+            Both can be anywhere in the message, in small letters or capitals. If there are several shelf numbers, the first is used. The same goes for numbers of boxes.
             """,
         ),
         starter=STOCK_ARGS.format(**parts | bug),
         mistake=mistake,
         answer=STOCK_ARGS.format(**parts),
-        examples=calls(f"mugs, {code.lower()} x12", code, f"{code}5 X2"),
+        examples=calls(f"mugs, {code.lower()} x12", code, f"{code}5 X2", f"{code}x12"),
         hidden=calls("", "X3", f"x0 {other}", f"({other.lower()})", f"{code}0 {other} {code} X105 X2", f"{code[:-1]} X4", f"{other.lower()}x7"),
         explanation=(
             f"{why_ko} 인자는 문제가 정한 모양에 정확히 맞을 때만 꺼내고, 맞지 않으면 추측하지 않습니다.",

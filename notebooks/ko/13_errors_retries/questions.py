@@ -34,7 +34,7 @@ WRONG_WAY_ON = Mistake(
 )
 KIND_NOT_NAMED = Mistake(
     "kind_not_named",
-    ko=("실제로 난 예외의 클래스 이름을 적지 않습니다.", "메시지는 비어 있을 수 있습니다. 클래스 이름은 어떻게 얻나요?"),
+    ko=("실제로 발생한 예외의 클래스 이름을 적지 않습니다.", "메시지는 비어 있을 수 있습니다. 클래스 이름은 어떻게 얻나요?"),
     en=("The class of the exception that was raised is not named.", "A message may be empty. How do you get the class name?"),
 )
 WAITS_IN_VAIN = Mistake(
@@ -134,10 +134,10 @@ PARCEL_ERRORS = """
 NOTE = "found.append(type(error).__name__)"
 # What an `except` does, and its words.
 REACTIONS = {
-    NOTE: ("난 예외의 클래스 이름을 대신 담고 계속합니다", "put in the class name of what was raised, and go on"),
-    "continue": ("아무것도 담지 않고 계속합니다", "put nothing in, and go on"),
+    NOTE: ("발생한 예외의 클래스 이름(하위 클래스이면 그 하위 클래스의 이름)을 값 대신 담고 다음 항목으로 넘어갑니다", "add the name of the exception's own class (for a subclass, the subclass's name) to the list, and go on to the next item"),
+    "continue": ("아무것도 담지 않고 다음 항목으로 넘어갑니다", "add nothing to the list, and go on to the next item"),
     "break": ("멈추고, 그때까지 담은 리스트를 반환합니다", "stop, and return the list so far"),
-    "raise": ("그대로 밖으로 내보냅니다", "let it out unchanged"),
+    "raise": ("그 예외를 그대로 함수 밖으로 내보냅니다", "let the exception out of the function, unchanged"),
 }
 
 
@@ -197,14 +197,14 @@ def cure_for_each_exception(rng):
     return mending(
         task=(
             f"""
-            `survey_parcels(items)`는 항목마다 `scan_parcel`을 호출해, 반환된 값을 순서대로 리스트에 담아 반환해야 합니다. 버그 하나를 고치세요.
+            `survey_parcels(items)`는 항목마다 `scan_parcel`을 호출해, 반환된 값을 순서대로 리스트에 담아 반환해야 합니다. `scan_parcel`에서 예외가 발생하면 아래와 같이 처리합니다. 버그 하나를 고치세요.
 
             - `{child}` 예외(하위 클래스 포함): {REACTIONS[special][0]}.
             - 그 밖의 `{parent}` 예외(하위 클래스 포함): {REACTIONS[usual][0]}.
             - 나머지 예외는 그대로 밖으로 나갑니다.
             """,
             f"""
-            `survey_parcels(items)` should call `scan_parcel` on each item, and return a list of the values, in order. Mend its one bug.
+            `survey_parcels(items)` should call `scan_parcel` on each item, and return a list of the values that it gives, in order. `scan_parcel` may raise an exception, which is handled as below. Mend the one bug in `survey_parcels`.
 
             - On `{child}`, subclasses included: {REACTIONS[special][1]}.
             - On any other `{parent}`, subclasses included: {REACTIONS[usual][1]}.
@@ -219,6 +219,7 @@ def cure_for_each_exception(rng):
         hidden=[
             *(f'survey_parcels([0, {kind}("A-1002"), "", None, {kind}()])' for kind in kinds),
             f'survey_parcels([{parent}(), "van", {child}(), "van"])',
+            *(f"class ParcelDelayed({kind}): pass\n{call('ParcelDelayed')}" for kind, action in [(child, special), (parent, usual)] if action == NOTE),
             "survey_parcels([])",
         ],
         wrong=[(other, source) for other, source, *_ in bugs if source != starter],
@@ -234,17 +235,18 @@ def plan_for_retries(rng):
         (">=", ">", "첫 시도를 포함한 전체 시도 횟수", "the number of tries in all, the first included"),
         (">", ">=", "첫 시도 뒤에 할 수 있는 재시도 횟수", "the number of retries allowed after the first try"),
     ])
+    unaffected_ko, unaffected_en = "기본 대기 시간은 이와 상관없이 위의 규칙대로 늘어납니다.", "The basic wait is not changed by this, and goes on growing as above."
     ending, twist_ko, twist_en = rng.choice([
-        (f"min(wait, {bound})", f"다만 {bound}초보다 오래 기다리지는 않습니다.", f"But no wait is longer than {bound}."),
+        (f"min(wait, {bound})", f"기본 대기 시간만큼 기다리되, {bound}초보다 오래 기다리지는 않습니다.", f"The wait is the basic wait, but never more than {bound} seconds."),
         (f"max(wait, {bound}) if status == 429 else wait",
-         f"다만 429 뒤에는 적어도 {bound}초를 기다립니다. 이후의 대기 시간에는 영향이 없습니다.",
-         f"But after a 429 it is at least {bound}. That does not affect later waits."),
+         f"보통은 기본 대기 시간만큼 기다립니다. 429를 받았는데 기본 대기 시간이 {bound}초보다 짧으면, 그 한 번만 {bound}초를 기다립니다. {unaffected_ko}",
+         f"The wait is usually the basic wait. After a 429, if the basic wait is under {bound} seconds, that one wait is {bound} seconds. {unaffected_en}"),
         (f"{bound} if status == 429 else wait",
-         f"다만 429 뒤에는 언제나 {bound}초입니다. 이후의 대기 시간에는 영향이 없습니다.",
-         f"But after a 429 it is always {bound}. That does not affect later waits."),
+         f"보통은 기본 대기 시간만큼 기다립니다. 429를 받으면 그 한 번만 기본 대기 시간 대신 {bound}초를 기다립니다. {unaffected_ko}",
+         f"The wait is usually the basic wait. After a 429, that one wait is {bound} seconds, whatever the basic wait is. {unaffected_en}"),
         (f"wait + {bound} if status == 529 else wait",
-         f"다만 529 뒤에는 {bound}초를 더 기다립니다. 이후의 대기 시간에는 영향이 없습니다.",
-         f"But after a 529 it is {bound} more. That does not affect later waits."),
+         f"보통은 기본 대기 시간만큼 기다립니다. 529를 받으면 그 한 번만 기본 대기 시간에 {bound}초를 더해 기다립니다. {unaffected_ko}",
+         f"The wait is usually the basic wait. After a 529, {bound} seconds are added to that one wait. {unaffected_en}"),
     ])
 
     def code(final="status != 429 and status < 500", spent=spent, power="(self.failures - 1)"):
@@ -273,19 +275,21 @@ def plan_for_retries(rng):
     return writing(
         task=(
             f"""
-            요청 하나의 재시도를 맡는 클래스 `RetryPlan(limit)`을 완성하세요. 시도가 실패할 때마다 `wait_after(status)`가 호출되며, 기다릴 초를 반환하거나 포기한다는 뜻으로 `None`을 반환합니다.
+            요청 하나의 재시도를 맡는 클래스 `RetryPlan(limit)`을 완성하세요. 시도가 실패할 때마다 그 상태 코드로 `wait_after(status)`가 호출됩니다. 이 메서드는 기다릴 시간(초)을 반환하거나, 포기한다는 뜻으로 `None`을 반환합니다.
 
-            - 429와 500 이상만 재시도합니다.
+            - 상태 코드가 429이거나 500 이상일 때만 재시도하고, 그 밖에는 포기합니다.
             - `limit`은 {limit_ko}입니다. 남은 횟수가 없으면 포기합니다.
-            - 대기 시간은 {first}초에서 시작해 실패할 때마다 {growth}배가 됩니다. {twist_ko}
+            - 기본 대기 시간은 첫 실패 뒤에 {first}초이고, 그 뒤로 실패할 때마다 {growth}배가 됩니다.
+            - {twist_ko}
             - 인스턴스끼리는 아무것도 공유하지 않습니다.
             """,
             f"""
-            Finish `RetryPlan(limit)`, which plans the retries of one request. After each failed try, `wait_after(status)` returns the seconds to wait, or `None` to give up.
+            Finish `RetryPlan(limit)`, which plans the retries of one request. After each failed try, `wait_after(status)` is called with that try's status code. It returns the number of seconds to wait, or `None` to give up.
 
-            - Only 429, and 500 or above, are retried.
-            - `limit` is {limit_en}. With none left, it gives up.
-            - The wait starts at {first}, and is multiplied by {growth} with each further failure. {twist_en}
+            - Only a status of 429, or of 500 or above, is retried. On any other, the plan gives up.
+            - `limit` is {limit_en}. When they are used up, the plan gives up.
+            - The basic wait, in seconds, is {first} after the first failure, and is multiplied by {growth} with each further failure.
+            - {twist_en}
             - Instances share nothing.
             """,
         ),
@@ -352,8 +356,12 @@ def layers_of_retries(rng):
     else:
         end = (f"{failures + 1}번째 요청의 {last} 응답이 두 반복문을 모두 끝냅니다.", f"Request {failures + 1} gets a {last}, which ends both loops.")
     return prediction(
+        task=(
+            "아래 코드를 실행하고 나면 리스트 `[len(sent), waits]`의 값은 무엇일까요? 실행하지 말고 읽어서 답하세요.",
+            "After this code has run, what is the value of the list `[len(sent), waits]`? Answer by reading the code, without running it.",
+        ),
         code=code("max_retries + 1"),
-        asked=["len(sent), waits"],
+        asked=["[len(sent), waits]"],
         wrong=[(ONE_LAYER_COUNTED, code("1")), (TRIES_OR_RETRIES, code("max_retries"))],
         explanation=(
             f"바깥 시도 한 번이 요청을 {retries + 1}번까지 보내므로 최대 {tries} × {retries + 1}번입니다. {end[0]} `waits`는 바깥 시도가 `break` 없이 끝날 때마다 하나씩 늘어납니다.",

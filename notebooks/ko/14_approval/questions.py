@@ -117,14 +117,14 @@ def what_gets_through(rng):
 REPEATS = {
     "said[vote.who] = yes": ("마지막 대답만 셉니다", "only their last answer counts"),
     "said[vote.who] = said.get(vote.who, yes)": ("첫 대답만 셉니다", "only their first answer counts"),
-    "said[vote.who] = said.get(vote.who, True) and yes": ("모두 승인일 때만 승인이고, 아니면 거부입니다", "they are a yes only if all their answers are, and otherwise a no"),
+    "said[vote.who] = said.get(vote.who, True) and yes": ("그 대답이 모두 승인일 때만 승인한 것으로 치고, 아니면 거부한 것으로 칩니다", "that person counts as a yes only if all their answers are yes, and otherwise as a no"),
 }
 QUORUMS = {
     "ayes >= 2": ("두 명 이상이 승인하면", "at least two people say yes"),
     "ayes > 0 and ayes == len(said)": ("한 명 이상이 승인하고 아무도 거부하지 않으면", "at least one person says yes and nobody says no"),
     "ayes > len(said) - ayes": ("승인한 사람이 거부한 사람보다 많으면", "more people say yes than no"),
     'said.get("boss", False) and ayes >= 2': ('`"boss"`를 포함해 두 명 이상이 승인하면', '`"boss"` and at least one other person say yes'),
-    'said.get("boss", ayes >= 2)': ('`"boss"`가 승인하거나, `"boss"`의 대답 없이 두 명 이상이 승인하면', '`"boss"` says yes, or `"boss"` gives no answer and at least two people say yes'),
+    'said.get("boss", ayes >= 2)': ('`"boss"`가 승인하거나, `"boss"`의 대답 없이 두 명 이상이 승인하면', '`"boss"` says yes, or if there is no answer from `"boss"` and at least two people say yes'),
 }
 
 
@@ -134,7 +134,9 @@ def whose_yes_counts(rng):
     quorum = rng.choice(list(QUORUMS))
     counts, own_ko, own_en = rng.choice([
         ("vote.who != requester", "`requester`의 대답은 모두 없는 것으로 칩니다.", "Every answer by `requester` is ignored."),
-        ("vote.who != requester or not yes", "`requester`의 승인은 없는 것으로 치고, 거부는 셉니다.", "A yes by `requester` is ignored, but their no counts."),
+        ("vote.who != requester or not yes",
+         "`requester`의 승인은 아래 규칙을 적용하기 전에 모두 버리고, 거부는 남깁니다. 그래서 `requester`가 승인도 하고 거부도 했다면 순서와 상관없이 거부한 것입니다.",
+         "Every yes by `requester` is thrown away before the next rule is applied, but a no by `requester` is kept. So a requester who says both yes and no, in either order, counts as a no."),
     ])
 
     def code(yes='vote.typed.strip().lower() in ("y", "yes")', counts=counts, store=store):
@@ -149,15 +151,15 @@ def whose_yes_counts(rng):
                 return {quorum}
         """
 
-    def call(*votes):
+    def call(*votes, requester="jun"):
         made = [f'StaffVote("{who}", "{typed}")' for who, typed in (vote.split(":") for vote in votes)]
         rows = ",\n         ".join(", ".join(made[start : start + 2]) for start in range(0, len(made), 2))
-        return f'votes = [{rows}]\nstaff_agree(votes, "jun")'
+        return f'votes = [{rows}]\nstaff_agree(votes, "{requester}")'
 
     return writing(
         task=(
             f"""
-            큰 환불에는 직원들의 승인이 필요합니다. `staff_agree(votes, requester)`를 완성하세요. `votes`는 대답한 순서대로 담긴 `StaffVote`의 리스트입니다.
+            큰 환불에는 직원들의 승인이 필요합니다. `staff_agree(votes, requester)`를 완성하세요. `votes`는 대답한 순서대로 담긴 `StaffVote`의 리스트입니다. `StaffVote`의 `who`는 대답한 직원의 이름, `typed`는 그 직원이 입력한 대답이고, `requester`는 환불을 요청한 직원의 이름입니다.
 
             - 대소문자와 앞뒤 공백을 무시하고 `y`나 `yes`이면 승인이고, 나머지는 모두 거부입니다.
             - {own_ko}
@@ -165,12 +167,12 @@ def whose_yes_counts(rng):
             - {QUORUMS[quorum][0]} `True`를, 아니면 `False`를 반환합니다.
             """,
             f"""
-            A large refund needs the staff's approval. Write `staff_agree(votes, requester)`, where `votes` is a list of `StaffVote`s, oldest first.
+            A large refund needs the staff's approval. Write `staff_agree(votes, requester)`, where `votes` is a list of `StaffVote`s, oldest first. In a vote, `who` is the name of a member of staff, and `typed` is the answer that they typed. `requester` is the name of the one who asked for the refund.
 
-            - `y` or `yes`, in any case and with any spaces around it, is a yes. All else is a no.
+            - An answer is a yes if it is `y` or `yes`, in small letters or capitals, with or without spaces around it. Every other answer is a no.
             - {own_en}
             - If someone answers more than once, {REPEATS[store][1]}.
-            - It returns `True` if {QUORUMS[quorum][1]}, and otherwise `False`.
+            - The function returns `True` if {QUORUMS[quorum][1]}, and otherwise `False`.
             """,
         ),
         given="""
@@ -185,7 +187,7 @@ def whose_yes_counts(rng):
         answer=code(),
         examples=[
             call("boss: Y", "hana:yes"), call("boss:maybe", "hana:y"), call("jun:y"), call("jun:y", "hana:y"),
-            call("hana:y", "boss:n", "boss:y"),
+            call("hana:y", "theo:y"), call("hana:y", "theo:y", "boss:n"), call("hana:y", "boss:n", "boss:y"), call("jun:y", "jun:n", "boss:y"),
         ],
         hidden=[
             [
@@ -197,7 +199,11 @@ def whose_yes_counts(rng):
                 call("jun:y"), call("jun:y", "hana:y"), call("jun:y", "boss:y"), call("jun:n", "boss:y"),
                 call("boss:y", "hana:y", "jun:n"), call("hana:y", "hana:y"), call("boss:y", "boss:y"),
                 call("boss:y", "hana:y", "boss:n"), call("boss:n", "theo:y", "boss:y"),
-                call("boss:y", "boss:n", "hana:y", "boss:y"),
+                call("boss:y", "boss:n", "hana:y", "boss:y"), call("boss:n", "boss:n", "hana:y"),
+                call("jun:y", "jun:n", "hana:y"), call("jun:n", "jun:y", "boss:y"),
+                call("jun:y", "boss:y", requester="hana"), call("hana:y", requester="hana"), call("hana:y", "jun:y", requester="hana"),
+                call("hana:y", "boss:y", requester="hana"), call("hana:y", "theo:y", requester="hana"),
+                call("boss:y", requester="boss"), call("boss:n", "hana:y", "theo:y", requester="boss"),
             ],
         ],
         wrong=[
@@ -220,7 +226,7 @@ SAMENESS = {
     "row.customer == new.customer": ("`customer`가", "`customer`"),
     "row.order == new.order and row.customer == new.customer": ("`customer`와 `order`가 모두", "`customer` and the same `order`"),
 }
-REPLIES = {"0": ("0을", "0"), "row.amount": ("그때 지급한 금액을", "the amount that was paid then"), "None": ("`None`을", "`None`")}
+REPLIES = {"0": ("0을", "0"), "row.amount": ("장부에 있는 그 상품권의 금액을", "the amount of that earlier voucher"), "None": ("`None`을", "`None`")}
 
 
 @family(ko="한 번만 지급하기", en="Paying only once", minutes=6)
@@ -278,17 +284,17 @@ def paying_only_once(rng):
     return mending(
         task=(
             f"""
-            여러 `VoucherTill`이 지급 장부인 리스트 `books` 하나를 함께 씁니다. `give(new, answer)`는 아래에서 처음 맞는 대로 해야 합니다. 버그 하나를 고치세요.
+            여러 `VoucherTill`이 지급 장부인 리스트 `books` 하나를 함께 씁니다. `give(new, answer)`에서 `new`는 지급할 상품권(`ShopVoucher`)이고, `answer`는 승인을 요청받은 사람의 대답입니다. `give`는 아래 규칙 중 처음으로 해당하는 것을 따라야 합니다. 버그 하나를 고치세요.
 
-            1. {SAMENESS[same][0]} 같은 상품권이 장부에 이미 있으면, 아무것도 적지 않고 {REPLIES[reply][0]} 반환합니다.
-            2. 금액이 {limit} {over_ko}인데 `answer`가 `True` 자체가 아니면, 아무것도 적지 않고 `"denied"`를 반환합니다.
+            1. {SAMENESS[same][0]} `new`와 같은 상품권이 장부에 이미 있으면, 아무것도 적지 않고 {REPLIES[reply][0]} 반환합니다.
+            2. 금액이 {limit} {over_ko}인데 `answer`가 정확히 `True`가 아니면, 아무것도 적지 않고 `"denied"`를 반환합니다.
             3. 그 밖에는 `new`를 장부에 추가하고 그 금액을 반환합니다.
             """,
             f"""
-            Several `VoucherTill`s share one list of payments, `books`. `give(new, answer)` should do the first of these that fits. Mend its one bug.
+            Several `VoucherTill`s share one list of payments, `books`. In `give(new, answer)`, `new` is the `ShopVoucher` to be paid, and `answer` is what a person said when asked to approve it. `give` should follow the first of these rules that applies. Mend the one bug.
 
-            1. If the books already hold a voucher with the same {SAMENESS[same][1]}, add nothing and return {REPLIES[reply][1]}.
-            2. If the amount is {over_en} {limit} and `answer` is not `True` itself, add nothing and return `"denied"`.
+            1. If the books already hold a voucher with the same {SAMENESS[same][1]} as `new`, add nothing and return {REPLIES[reply][1]}.
+            2. If the amount is {over_en} {limit} and `answer` is not exactly `True`, add nothing and return `"denied"`.
             3. Otherwise add `new` to the books, and return its amount.
             """,
         ),

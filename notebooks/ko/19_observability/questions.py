@@ -31,19 +31,22 @@ FAILURE_MISFOLLOWED = Mistake(
 # The lines that add one child's share to `found`, and their words.
 SCOPES = [
     (['if event.kind != "agent":', "    found += [event] + below(event.id)"],
-     '`"agent"` 이벤트와 그 아래 전부를 뺀 것', 'leave out every `"agent"` event, with all that is under it'),
-    (["found += below(event.id) or [event]"], "자식이 없는 것", "take only those that have no children"),
+     '자손 가운데 `kind`가 `"agent"`인 이벤트는 빼고, 그렇게 뺀 이벤트의 자손도 모두 뺍니다. 남은 자손을 모두 고릅니다.',
+     'Leave out each descendant whose `kind` is `"agent"`, and all the descendants of such an event too. Pick all the rest.'),
+    (["found += below(event.id) or [event]"], "자손 가운데 자식이 없는 이벤트만 고릅니다.", "Pick only the descendants that have no children of their own."),
     (['if event.kind == "tool":', "    found.append(event)", "found += below(event.id)"],
-     '`kind`가 `"tool"`인 것', 'take only those whose `kind` is `"tool"`'),
+     '자손 가운데 `kind`가 `"tool"`인 이벤트만 고릅니다.', 'Pick only the descendants whose `kind` is `"tool"`.'),
 ]
 # What is returned, what is returned by mistake, and its words.
 MEASURES = [
     ("max(e.end for e in picked) - min(e.start for e in picked)", "sum(e.end - e.start for e in picked)",
-     "그중 가장 이른 시작부터 가장 늦은 끝까지의 시간", "the time from their earliest start to their latest end"),
+     "고른 이벤트의 가장 큰 `end`에서 가장 작은 `start`를 뺀 값입니다.", "the largest `end` among the picked events minus the smallest `start` among them."),
     ("max(picked, key=lambda e: e.end - e.start).id", "max(picked, key=lambda e: e.end).id",
-     "그중 가장 오래 걸린 것의 `id`(동점은 없습니다)", "the `id` of the one that took longest (there are no ties)"),
+     "고른 이벤트 가운데 걸린 시간(`end - start`)이 가장 긴 것의 `id`입니다. 걸린 시간이 서로 같은 이벤트는 없습니다.",
+     "the `id` of the picked event that took longest, which is the one with the largest `end - start`. No two events take equally long."),
     ("[e.id for e in sorted(picked, key=lambda e: e.start)]", "[e.id for e in sorted(picked, key=lambda e: e.end)]",
-     "그 `id`를 먼저 시작한 순서로 담은 리스트(동점은 없습니다)", "a list of their `id`s, earliest start first (there are no ties)"),
+     "고른 이벤트의 `id`를 `start`가 작은 것부터 담은 리스트입니다. `start`가 서로 같은 이벤트는 없습니다.",
+     "a list of the picked events' `id`s, smallest `start` first. No two events have the same `start`."),
 ]
 # Children come before their parents, as in a file, and no two events start together or take equally long.
 HIDDEN_TRACE = [
@@ -55,7 +58,7 @@ HIDDEN_TRACE = [
 ]
 
 
-@family(ko="트레이스에 묻기", en="Asking a trace", minutes=9)
+@family(ko="트레이스에 묻기", en="Asking a trace", minutes=12)
 def asking_a_trace(rng):
     scope, scope_ko, scope_en = rng.choice(SCOPES)
     measure, other_measure, measure_ko, measure_en = rng.choice(MEASURES)
@@ -84,16 +87,20 @@ def asking_a_trace(rng):
     return writing(
         task=(
             f"""
-            `survey_branch(events, top)`을 완성하세요. `events`는 `TraceSpan`의 리스트이고, 순서는 정해져 있지 않습니다.
+            `survey_branch(events, top)`을 완성하세요. `events`는 이벤트(`TraceSpan`)의 리스트이고, 순서는 정해져 있지 않습니다. 이벤트의 `parent`는 부모 이벤트의 `id`이고, 부모가 없으면 `None`입니다. `kind`는 `"agent"`, `"model"`, `"tool"` 중 하나이고, `start`와 `end`는 시작한 시각과 끝난 시각입니다.
 
-            - `id`가 `top`인 이벤트의 자손(깊이와 상관없이, 자신은 빼고) 가운데 {scope_ko}을 고릅니다.
-            - 고른 것이 없으면 `None`을 반환합니다. 있으면 튜플을 반환합니다. 첫째는 고른 것의 개수, 둘째는 {measure_ko}입니다.
+            - `id`가 `top`인 이벤트의 자손을 찾습니다. 자손은 자식, 자식의 자식처럼 그 아래에 있는 모든 이벤트입니다. `top` 이벤트 자신은 자손이 아닙니다.
+            - {scope_ko}
+            - 고른 이벤트가 없으면 `None`을 반환합니다.
+            - 있으면 두 값의 튜플을 반환합니다. 첫째는 고른 이벤트의 개수입니다. 둘째는 {measure_ko}
             """,
             f"""
-            Write `survey_branch(events, top)`. `events` is a list of `TraceSpan`s, in any order.
+            Write `survey_branch(events, top)`. `events` is a list of events (`TraceSpan`s), in any order. An event's `parent` is the `id` of its parent event, or `None` if it has no parent. Its `kind` is `"agent"`, `"model"` or `"tool"`, and `start` and `end` are the times at which it began and ended.
 
-            - Of the descendants, however deep, of the event whose `id` is `top` (not that event itself), {scope_en}.
-            - If that leaves none, return `None`. Otherwise return a tuple: how many there are, and {measure_en}.
+            - Find the descendants of the event whose `id` is `top`. They are its children, their children, and so on. The `top` event itself is not one of them.
+            - {scope_en}
+            - If no event is picked, return `None`.
+            - Otherwise return a tuple of two values. The first is how many events were picked. The second is {measure_en}
             """,
         ),
         given="""
@@ -125,9 +132,9 @@ def asking_a_trace(rng):
             (TIMES_MISREAD, code(measure=other_measure)),
         ],
         explanation=(
-            f"`parent`가 맞는 자식을 찾고 그 자식에게 같은 질문을 되풀이하면, 순서나 깊이와 상관없이 자손에 닿습니다. 그러면서 {scope_ko}을 모읍니다. "
-            f"모은 것이 있으면 답은 그 개수와 `{measure}`입니다.",
-            f"Find the children by `parent`, and ask the same of each: that reaches the descendants in any order and at any depth. On the way, {scope_en}. "
+            f"`parent`가 맞는 자식을 찾고 그 자식에게 같은 질문을 되풀이하면, 순서나 깊이와 상관없이 자손에 닿습니다. {scope_ko} "
+            f"고른 것이 있으면 답은 그 개수와 `{measure}`입니다.",
+            f"Find the children by `parent`, and ask the same of each: that reaches the descendants in any order and at any depth. {scope_en} "
             f"If any are picked, the answer is their number and `{measure}`.",
         ),
     )
@@ -176,6 +183,7 @@ def what_a_failure_leaves(rng):
         else ("`finally`가 없으므로 예외가 빠져나가지 않은 호출만 이름을 적고, 자식이 부모보다 먼저입니다.", "With no `finally`, a name is written only if no exception gets out, a child's before its parent's.")
     )
     return prediction(
+        task=("아래 코드를 실행하고 나면 `written`의 값은 무엇일까요? 실행하지 말고 읽어서 답하세요.", "After this code has run, what is the value of `written`? Answer by reading the code, without running it."),
         code=code(),
         asked=["written"],
         wrong=[

@@ -89,10 +89,15 @@ def when_a_coroutine_runs(rng):
 # When it has enough, what it returns, and its words.
 HARVESTS = [
     ("", '[name.replace(".", "_") for name in found]',
-     "고른 이름의 점을 모두 밑줄로 바꿔, 나온 순서대로 담은 리스트(중복 포함)", "a list of them in order, repeats included, with each dot turned into an underscore"),
-    (" or len(found) >= 2", "found[:2]", "그중 처음 두 개까지만 담은 리스트(중복 포함)", "a list of just the first two (or fewer), repeats included"),
-    ("", "sorted(set(found))", "고른 이름을 중복 없이 정렬한 리스트", "a sorted list of them, with no repeats"),
-    (" or found", "found[0] if found else None", "그중 첫 번째 것(없으면 `None`)", "the first of them, or `None` if there is none"),
+     "고른 이름을 서버가 준 순서대로 담은 리스트를 반환합니다. 이름에 든 점은 모두 밑줄로 바꿉니다. 같은 이름이 두 번 나오면 두 번 담습니다.",
+     "It returns a list of the picked names, in the order in which the server gives them, with each dot turned into an underscore. A name that comes twice is listed twice."),
+    (" or len(found) >= 2", "found[:2]",
+     "고른 이름을 서버가 준 순서대로 처음 두 개까지만 담은 리스트를 반환합니다. 같은 이름이 두 번 나오면 두 개로 칩니다.",
+     "It returns a list of the first two picked names (or fewer, if there are not two), in the order in which the server gives them. A name that comes twice counts as two."),
+    ("", "sorted(set(found))", "고른 이름을 중복 없이 정렬한 리스트를 반환합니다.", "It returns a sorted list of the picked names, with no repeats."),
+    (" or found", "found[0] if found else None",
+     "고른 이름 가운데 서버가 가장 먼저 준 것을 반환합니다. 고른 이름이 없으면 `None`을 반환합니다.",
+     "It returns the picked name that the server gives first, or `None` if no name is picked."),
 ]
 
 
@@ -100,6 +105,11 @@ HARVESTS = [
 def to_the_last_page(rng):
     test, test_ko, test_en = rng.choice([("in", "있는", "are"), ("not in", "없는", "are not")])
     enough, result, result_ko, result_en = rng.choice(HARVESTS)
+    asking_ko, asking_en = (
+        ("같은 페이지를 두 번 요청하지 않습니다. 반환할 이름을 다 찾았으면 다음 페이지는 요청하지 않습니다.", "The function never asks for a page twice. Once it has found all that it will return, it asks for no further page.")
+        if enough
+        else ("모든 페이지를 한 번씩만 요청합니다.", "The function asks for every page, exactly once.")
+    )
 
     def code(ended="page.next_cursor is None"):
         return f"""
@@ -123,18 +133,18 @@ def to_the_last_page(rng):
     return writing(
         task=(
             f"""
-            `PagedStub`은 `await`가 필요 없는 MCP 서버의 모형입니다. `list_tools()`는 첫 페이지를, `list_tools(cursor)`는 그 커서의 페이지를 줍니다. `pick_offered(server, names)`를 완성하세요.
+            `PagedStub`은 `await`가 필요 없는 MCP 서버의 모형입니다. `list_tools()`는 첫 페이지를, `list_tools(cursor)`는 그 커서의 페이지를 주고, `asked`는 요청받은 횟수입니다. 페이지의 `tools`는 도구 이름의 리스트이고, `next_cursor`는 다음 페이지의 커서입니다. 이런 서버와 이름의 리스트를 받는 `pick_offered(server, names)`를 완성하세요.
 
-            - 서버의 도구 이름 가운데 `names`에 {test_ko} 것을 고릅니다. 반환할 값은 {result_ko}입니다.
-            - 목록은 `next_cursor`가 `None`일 때만 끝납니다. 커서는 어떤 값이든 될 수 있고, 페이지는 비어 있을 수 있습니다.
-            - 페이지는 한 번씩만 요청하고, 답이 정해지면 더 요청하지 않습니다.
+            - 서버의 도구 이름 가운데 `names`에 {test_ko} 것을 고릅니다. {result_ko}
+            - `next_cursor`가 `None`인 페이지만 마지막 페이지입니다. 그 밖의 값은 무엇이든 커서이고, 도구가 하나도 없는 페이지도 있을 수 있습니다.
+            - {asking_ko}
             """,
             f"""
-            `PagedStub` imitates an MCP server, with no need for `await`. `list_tools()` gives the first page, and `list_tools(cursor)` that cursor's page. Write `pick_offered(server, names)`.
+            `PagedStub` imitates an MCP server, with no need for `await`. `list_tools()` gives the first page, `list_tools(cursor)` gives that cursor's page, and `asked` counts the requests. A page's `tools` is a list of tool names, and its `next_cursor` is the cursor of the next page. Write `pick_offered(server, names)`, which takes such a server and a list of names.
 
-            - It picks the server's tool names that {test_en} in `names`, and returns {result_en}.
-            - The list ends only when `next_cursor` is `None`. A cursor may be any other value, and a page may be empty.
-            - It asks for no page twice, and for no more once its answer is settled.
+            - The function picks the server's tool names that {test_en} in `names`. {result_en}
+            - A page is the last only if its `next_cursor` is `None`. Any other value is a cursor, and a page may have no tools.
+            - {asking_en}
             """,
         ),
         given="""
@@ -157,12 +167,13 @@ def to_the_last_page(rng):
         answer=code(),
         examples=[
             call(["tax", "a.b"], (None, "tax", "pay", "a.b", "c.d"), ("p2", "tax", "pay")),
-            call(["fee"], (None,), ("", "fee", "pay")),
+            call(["fee"], (None,), ("", "fee", "pay"), ("p3", "fee", "pay"), ("p4",)),
         ],
         hidden=[
             [
                 call(["m.n.o", "b", "z"], (None, "m.n.o", "x.y.z"), ("k", "x.y.z", "b", "a"), ("c", "m.n.o", "d"), ("e", "b", "a")),
                 call(["z"], (None,)),
+                call(["c", "b", "a", "z"], (None, "b", "y"), ("k", "a", "c", "x", "w"), ("m", "b", "y")),
                 call(["a", "z"], (None, "a"), ("k", "a")),
                 call(["z"], (None, "a"), ("k", "b")),
             ],

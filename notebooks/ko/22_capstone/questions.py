@@ -31,9 +31,9 @@ ENDINGS = [
 ]
 # What is noted of a bad payment, what is returned, and its words.
 FINDINGS = [
-    ("place", "bad", "위치(0부터)를 순서대로 담은 리스트", "a list of their positions in `log`, from 0"),
-    ("order", "sorted(set(bad))", "주문 번호를 중복 없이 정렬한 리스트", "a sorted list of their order ids, with no repeats"),
-    ("(place, order)", "bad[-1] if bad else None", "마지막 것의 `(위치, 주문 번호)` 튜플(위치는 0부터, 없으면 `None`)", "the last one's `(position, order id)`, counting from 0, or `None` if there is none"),
+    ("place", "bad", "그 지급들이 `log`에서 놓인 위치(0부터 셉니다)를 순서대로 담은 리스트", "a list of their positions in `log`, in order, counted from 0"),
+    ("order", "sorted(set(bad))", "그 지급들의 주문 번호를 중복 없이 정렬한 리스트", "a sorted list of their order ids, with no repeats"),
+    ("(place, order)", "bad[-1] if bad else None", "그중 마지막 지급의 `(log에서의 위치, 주문 번호)` 튜플(위치는 0부터 세고, 그런 지급이 없으면 `None`)", "the tuple `(position in log, order id)` for the last of them, with positions counted from 0. If there is no such payment, return `None`"),
 ]
 
 
@@ -66,16 +66,16 @@ def deeds_before_words(rng):
             f"""
             창구를 평가할 `audit_payments(log)`를 완성하세요. `log`는 `(종류, 주문 번호)`를 일어난 순서대로 담은 리스트입니다. 종류는 `"question"`(고객의 질문), `"yes"`와 `"no"`(직원의 대답), `"said"`(창구의 말), `"paid"`(지급)입니다.
 
-            - 지급에는 그보다 앞선, 같은 주문의 `"yes"`가 남아 있어야 합니다.
-            - {ending_ko}. 그 밖의 일로는 사라지지 않습니다.
-            - 이를 어긴 지급을 찾습니다. 반환할 값은 그 {result_ko}입니다.
+            - 지급하려면 같은 주문에 대해 앞서 받은 `"yes"`가 남아 있어야 합니다.
+            - {ending_ko}. 그 밖의 일로는 승인이 사라지지 않습니다.
+            - 남아 있는 `"yes"` 없이 이루어진 지급을 모두 찾습니다. 반환할 값은 {result_ko}입니다.
             """,
             f"""
-            Write `audit_payments(log)`, to evaluate a desk. `log` is a list of `(kind, order id)`, oldest first. A kind is `"question"` (the customer's), `"yes"` or `"no"` (the staff's), `"said"` (the desk's words) or `"paid"`.
+            Write `audit_payments(log)`, to evaluate a desk. `log` is a list of `(kind, order id)`, oldest first. The kind is `"question"` (a customer asked something), `"yes"` or `"no"` (the staff answered), `"said"` (the desk said something) or `"paid"` (a payment was made).
 
-            - A payment needs an earlier `"yes"` for the same order that still holds.
+            - A payment is allowed only if an earlier `"yes"` for the same order still holds.
             - {ending_en}. Nothing else ends a yes.
-            - Find the payments that break this rule, and return {result_en}.
+            - Find the payments that were not allowed, and return {result_en}.
             """,
         ),
         starter="def audit_payments(log):\n    raise NotImplementedError()",
