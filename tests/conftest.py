@@ -3,7 +3,7 @@ import shutil
 import time
 
 import pytest
-from built_site import classroom, host, site  # noqa: F401
+from built_site import classroom, host, next_release, site  # noqa: F401
 from jupyterlab_pages import PATIENCE_MS
 from model_server import KEY, model_server
 from static_host import NO_OTHER_HOST

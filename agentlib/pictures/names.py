@@ -14,6 +14,8 @@ LINE, LETTER, COLUMN_GAP, BOX_GAP, LANE = 18, 7.3, 36, 12, 4
 # The letters that fit across an output in a narrow window.
 LETTERS_ACROSS = 58
 LETTERS_STACKED = 36
+# In pixels: the room for an output on a phone, and what a page takes beside an output.
+PHONE, MARGINS = 320, 110
 
 
 @dataclass
@@ -36,12 +38,23 @@ class Drawing(NamedTuple):
             f'style="max-width:100%;height:auto;font-size:12px;{MONOSPACE}">'
         )
 
+    def whole(self, label: str) -> str:
+        return f"{self.opening(label)}{''.join(self.shapes)}</svg>"
+
 
 def show_names(**names: Any) -> None:
     """Draw what each name points at, as in `show_names(a=a, b=b)`. Shared objects are orange."""
     boxes = find_boxes(names)
-    drawing, text = side_by_side(boxes), _as_text(boxes)
-    show(f"<div>{drawing.opening(text)}{''.join(drawing.shapes)}</svg></div>", text)
+    wide, narrow, text = side_by_side(boxes), stacked(boxes), _as_text(boxes)
+    if wide.width <= max(narrow.width, PHONE):
+        return show(f"<div>{wide.whole(text)}</div>", text)
+    # Where the wide one would shrink to small print, the other takes its place.
+    name = f"agentlib-names-{wide.width:.0f}"
+    swap = f".{name}>:first-child{{display:none}}.{name}>div{{display:block!important}}"
+    style = f"<style>@media (max-width:{0.9 * wide.width + MARGINS:.0f}px){{{swap}}}</style>"
+    show(
+        f'<div class="{name}">{wide.whole(text)}<div style="display:none">{narrow.whole(text)}</div>{style}</div>', text
+    )
 
 
 def side_by_side(boxes: list[Box], letters_across: int = LETTERS_ACROSS, is_steady: bool = False) -> Drawing:

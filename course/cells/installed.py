@@ -137,10 +137,14 @@ def stuck(exercise: str) -> None:
         show_next_step(exercise)
 
 
+def require_language(edition: str | None) -> None:
+    if edition not in (None, *LANGUAGES):
+        raise CourseError(say('언어는 "ko"나 "en"으로 쓰세요.', 'Give the language as "ko" or "en".'))
+
+
 def update(edition: str | None) -> None:
     with plain_errors():
-        if edition not in (None, *LANGUAGES):
-            raise CourseError(say('언어는 "ko"나 "en"으로 쓰세요.', 'Give the language as "ko" or "en".'))
+        require_language(edition)
         work, lesson = _this_lesson()
         _change_files(work, lesson, lambda: updating.update(work, edition or work.language or language()))
 

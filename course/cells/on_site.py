@@ -15,7 +15,14 @@ from agentlib.pictures.cards import card
 from agentlib.settings import BROWSER_DRIVE
 from autograde import CourseError
 from course import library
-from course.cells.installed import in_a_copy, link_to, plain_errors, require_unchanged, show_model_answers
+from course.cells.installed import (
+    in_a_copy,
+    link_to,
+    plain_errors,
+    require_language,
+    require_unchanged,
+    show_model_answers,
+)
 from course.cells.stuck import show_next_step
 from course.student.course_map import course_map
 from course.student.progress import overview, progress_on_screen
@@ -97,10 +104,11 @@ def stuck(exercise: str) -> None:
 
 
 def update(edition: str | None) -> None:
-    remark(
-        "강좌 사이트에서는 페이지를 새로 고치면 답을 그대로 둔 채 새 판을 반영하고, 지운 셀도 되살립니다. 언어는 첫 페이지에서 바꿉니다.",
-        "On the course's site, reloading this page brings in a newer edition and puts back deleted cells, keeping your answers. Change the language on the front page.",
-    )
+    from js import BroadcastChannel
+
+    with plain_errors():
+        require_language(edition)
+        BroadcastChannel.new(f"update {os.environ['COURSE_TAB']}").postMessage(edition or language())
 
 
 def restore(file: str) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 from agentlib.languages import LANGUAGES, say
 from autograde import CourseError, files
+from autograde.notebook.cells import LANGUAGE_LINE
 from autograde.notebook.reading import parse
 from autograde.notebook.template import Template
 from course import library
@@ -59,15 +60,19 @@ def _write(
     ids = sorted({path.parts[1] for path in editions})
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         lite = pool.submit(write_lite, site / "app", downloads)
+        runtime = pool.submit(write_runtime, site / "runtime", downloads, editions | answers)
         lessons = {code: pool.map(_lesson, ids, [code] * len(ids), [editions] * len(ids)) for code in LANGUAGES}
         for code in LANGUAGES:
             write_pages(site / code, code, list(lessons[code]), _conversation(code))
         lite.result()
+    # Only a worker from this folder can reach the learner's files.
+    (site / "static" / "kernel_worker.js").rename(site / "app" / "kernel_worker.js")
     for path, data in editions.items():
         files.write_whole(site / "lessons" / path, data)
     catalogue = {
         "lessons": {id: {code: _entry(id, _folder(editions, code, id)) for code in LANGUAGES} for id in ids},
-        "runtime": write_runtime(site / "runtime", downloads, editions | answers),
+        "runtime": runtime.result(),
+        "liteVersion": files.read_record(site / "app" / "jupyter-lite.json", {})["jupyter-config-data"]["appVersion"],
     }
     files.write_whole(site / CATALOGUE, files.as_json(catalogue | terms))
     files.write_whole(site / "index.html", page("choose.html", "en").encode())
@@ -94,8 +99,11 @@ def _conversation(language: str) -> list[dict[str, Any]]:
 
 
 def _entry(lesson: str, content: dict[Path, bytes]) -> dict[str, Any]:
+    cells = parse(content[Path(f"{lesson}.ipynb")]).cells
+    code = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
     return {
         "edition": digest(*content.values()),
         "files": [path.as_posix() for path in content],
-        "cells": [cell["id"] for cell in parse(content[Path(f"{lesson}.ipynb")]).cells],
+        "cells": [cell["id"] for cell in cells],
+        "setUp": next(filter(LANGUAGE_LINE.search, code[:1]), None),
     }

@@ -8,6 +8,15 @@ from pathlib import Path
 from autograde import files
 from course.student.work import Work
 
+# It leaves no name behind, loads nothing until it is needed, and lets a Python that is not the course's be.
+KERNEL_START = """if "get_ipython" in dir() and __import__("importlib.util").util.find_spec("agentlib"):
+    get_ipython().events.register(
+        "post_run_cell",
+        lambda result: isinstance(getattr(result, "error_in_exec", None), NameError)
+        and __import__("pkgutil").resolve_name("agentlib.machinery.kernel.not_set_up:advise")(result, {language!r}),
+    )
+"""
+
 
 def is_open_in_jupyter(work: Work) -> bool:
     from jupyter_core.paths import jupyter_runtime_dir
@@ -49,7 +58,9 @@ def open_lab(work: Work, lesson: str, language: str, live: bool, local: str = ""
     files.write_whole(
         home / "labconfig" / "page_config.json", files.as_json({"disabledExtensions": {"@jupyter/nbgrader": True}})
     )
+    files.write_whole(home / "kernel_start.py", KERNEL_START.format(language=language).encode())
     environment = {
+        "PYTHONSTARTUP": str(home / "kernel_start.py"),
         **os.environ,
         "JUPYTER_CONFIG_PATH": os.pathsep.join(filter(None, [str(home), os.environ.get("JUPYTER_CONFIG_PATH")])),
         "JUPYTER_PREFER_ENV_PATH": "1",

@@ -5,6 +5,12 @@ from agentlib.machinery.kernel.runs import QUEUED_SECONDS
 # For any one step, on a slow and busy computer.
 PATIENCE_MS = 120_000
 IN_FRONT = ".jp-NotebookPanel:not([style*='content-visibility: hidden'])"
+# On the site, starting Python is half of a tab's cost, and saving does not wait for it.
+NO_KERNEL = """if (!sessionStorage.wantsKernel) window.Worker = class extends Worker {
+    constructor(address, options) {
+        super(/kernel_worker/.test(address) ? "data:text/javascript," : address, options);
+    }
+}"""
 
 
 def code_cell(page, text):
@@ -34,6 +40,9 @@ def run_cell(page, text, typing=None):
 def wait_for_kernel(page):
     idle = page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle], .jp-NotebookKernelLogo img")
     idle.last.wait_for(state="attached")
+    if "/app/notebooks/" in page.url:
+        page.locator("#course-saved").wait_for()
+        page.locator("#course-waiting").wait_for(state="detached")
 
 
 def run_alone(page, text, typing=None):
@@ -41,6 +50,28 @@ def run_alone(page, text, typing=None):
     wait_for_kernel(page)
     page.wait_for_timeout(QUEUED_SECONDS * 1000 + 300)
     return run_cell(page, text, typing)
+
+
+def only_cells(page, *sources):
+    page.evaluate(
+        """sources => {
+            const cells = jupyterapp.shell.currentWidget.content.model.sharedModel, count = cells.cells.length;
+            cells.insertCells(count, sources.map(source => ({ cell_type: "code", source })));
+            cells.deleteCellRange(0, count);
+        }""",
+        list(sources),
+    )
+
+
+def jump_to(page, id):
+    """Quicker than `code_cell`'s scrolling, in a long lesson."""
+    page.evaluate(
+        """id => {
+            const { content } = jupyterapp.shell.currentWidget;
+            return content.scrollToItem(content.widgets.findIndex(cell => cell.model.id === id), "center");
+        }""",
+        id,
+    )
 
 
 def add_cell(page, below, typing):

@@ -18,14 +18,14 @@ compressed = functools.cache(lambda data: gzip.compress(data, 6))
 
 @contextmanager
 def static_host(folder, under="/class/site/"):
-    """The host has an `address`, and in `sent` the path, status and bytes of each reply."""
+    """The host has an `address`, the `folder` that it serves, and in `sent` the path, status and bytes of each reply."""
 
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
 
         def do_GET(self):
             asked = unquote(urlsplit(self.path).path)
-            path = folder / asked.removeprefix(under).lstrip("/")
+            path = host.folder / asked.removeprefix(under).lstrip("/")
             path = path / "index.html" if asked.endswith("/") else path
             if asked.startswith(under) and path.is_dir():
                 return self.reply(301, Location=self.path.replace(asked, asked + "/", 1))
@@ -51,6 +51,7 @@ def static_host(folder, under="/class/site/"):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as host:
         host.address, host.sent = f"http://127.0.0.1:{host.server_port}{under}", []
+        host.folder = folder
         host.handle_error = lambda *request: None  # A page that is left closes its connections.
         threading.Thread(target=host.serve_forever, daemon=True).start()
         try:

@@ -2,11 +2,13 @@
 
 import builtins
 import getpass
+import os
 from typing import Any
 
 from agentlib.languages import say
 from agentlib.machinery.browser import packages, standins
 from agentlib.machinery.browser.loops import LoopWatchdog
+from agentlib.machinery.kernel import not_set_up, runs
 from agentlib.pictures.canvas import current_shell
 
 
@@ -24,13 +26,18 @@ def start() -> None:
         builtins.input, getpass.getpass = _patient(builtins.input), _patient(getpass.getpass)
 
     async def run_and_tell(code: str) -> Any:
+        count = shell.execution_count
         reply = await run(code)
         if unfinished:  # The cell used `await`.
             shell.events.trigger("post_run_cell", shell.last_execution_result)
+        if shell.kernel.get_parent().get("metadata", {}).get("isSetUp"):
+            runs.forget_last_cell()
+            shell.execution_count = count  # A traceback's numbers are then those on the screen.
         return reply
 
     shell.events.register("pre_run_cell", cell_started)
     shell.events.register("post_run_cell", lambda result: unfinished.clear())
+    shell.events.register("post_run_cell", lambda result: not_set_up.advise(result, os.environ["COURSE_LANGUAGE"]))
     shell.kernel.run = run_and_tell
 
 

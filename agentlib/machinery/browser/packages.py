@@ -1,6 +1,5 @@
 """Fetches a package from the site when it is first imported, so that no lesson pays for another's."""
 
-import importlib
 import io
 import json
 import os
@@ -8,9 +7,18 @@ import sys
 import sysconfig
 import zipfile
 from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
 from typing import Any
 
 from agentlib.languages import say
+
+PACKAGES = sysconfig.get_path("purelib")
+# Its thousands of files would take seconds to unpack.
+LEFT_ZIPPED = ["anthropic"]
+
+
+def archive_of(name: str) -> Path:
+    return Path(PACKAGES, f"{name}.zip").resolve()
 
 
 class FromTheSite:
@@ -20,10 +28,18 @@ class FromTheSite:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if name not in self._wheels:
             return None
-        with zipfile.ZipFile(io.BytesIO(_fetch(self._wheels[name]))) as wheel:
-            wheel.extractall(sysconfig.get_path("purelib"))
+        packed = _fetch(self._wheels[name])
+        if name in LEFT_ZIPPED:
+            archive_of(name).write_bytes(packed)
+            sys.path.append(str(archive_of(name)))
+        else:
+            with zipfile.ZipFile(io.BytesIO(packed)) as wheel:
+                wheel.extractall(PACKAGES)
         del self._wheels[name]
-        importlib.invalidate_caches()
+        # Not `invalidate_caches`, after which every archive's index is read again.
+        for folder in sys.path:
+            if folder.endswith("site-packages"):
+                sys.path_importer_cache.pop(folder, None)
         return PathFinder.find_spec(name)
 
 

@@ -1,5 +1,6 @@
 """What this kernel has been asked to run, and when."""
 
+import math
 import time
 from datetime import datetime
 
@@ -29,6 +30,17 @@ def _seconds_on_the_way() -> float:
 def cell_ended() -> None:
     global _ended
     _ended = time.monotonic()
+
+
+def forget_last_cell() -> None:
+    """For one that the learner did not ask for: the next is not run along with it."""
+    global _ended
+    _ended = -math.inf
+
+
+def are_watched() -> bool:
+    """They are from the set-up on."""
+    return bool(_last_run)
 
 
 def was_queued() -> bool:

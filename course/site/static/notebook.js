@@ -2,10 +2,11 @@
 
 import { language as storedLanguage, read, rememberLanguage, site } from "./drive.js";
 import { guardFileActions } from "./file_actions.js";
+import { startPythonEarly, tendKernel } from "./kernel.js";
 import { bringUpToDate } from "./lessons.js";
-import { catalogue, loaderOf, optionsFor } from "./python.js";
+import { catalogue, optionsFor } from "./python.js";
 import { keepSaved } from "./saving.js";
-import { catchUp, claim, release, takeOver } from "./tabs.js";
+import { catchUp, claim, release, takeOver, thisTab } from "./tabs.js";
 import { noteVisit } from "./visits.js";
 
 const LESSON = /(?:^|\/)([^/]+)\/\1\.ipynb$/;
@@ -87,7 +88,7 @@ async function start() {
     return location.reload();
   }
   delete sessionStorage.reloaded;
-  const { lessons, runtime } = await catalogue();
+  const { lessons, runtime, liteVersion } = await catalogue();
   const lesson = Object.keys(lessons).find((id) => path === `${id}/${id}.ipynb`);
   if (!lesson && LESSON.test(path) && !(await read(path))) {
     return tell(say("이 레슨은 아직 이 사이트에 없습니다.", "That lesson is not on this site yet."));
@@ -112,6 +113,9 @@ async function start() {
       ),
     );
   }
+  const options = optionsFor(runtime, Object.keys(runtime.lock.packages));
+  options.env.COURSE_LANGUAGE = language;
+  const pyodideUrl = startPythonEarly({ runtime, liteVersion }, options, path.endsWith(".ipynb"));
   const waiting = () => tell(say("답은 그대로 두고 이 레슨의 새 판을 반영하고 있습니다…", "Bringing in this edition of the lesson, with your answers kept…"));
   const notes = lesson ? await bringUpToDate(lesson, language, lessons[lesson][language], waiting) : [];
   showLoading();
@@ -119,17 +123,32 @@ async function start() {
   if (lesson) showAddress();
   navigator.storage?.persist?.();
   await import("../app/config-utils.js");
-  configure(runtime);
+  configure(pyodideUrl, options);
   const app = await started();
   message.remove();
   guardFileActions(app, isFileList ? undefined : await becomeWriter(app, lesson), say);
   const notebook = app.shell.currentWidget;
+  if (notebook?.sessionContext) tendKernel(app, notebook, lessons[path.split("/")[0]]?.[language].setUp, say);
   if (lesson) for (const event of ["keydown", "pointerdown"]) notebook.node.addEventListener(event, () => noteVisit(lesson), true);
+  new BroadcastChannel(`update ${thisTab}`).onmessage = ({ data }) => reopen(app, data).catch(console.warn);
   followLinks(app);
   addWayHome();
   for (const note of [...notes, sessionStorage.note].filter(Boolean)) notify(app, note);
   delete sessionStorage.note;
   if (asked.has("cell")) await goTo(app, asked.get("cell"));
+}
+
+// For `agentlib.update`. Opening a lesson is what brings it up to date.
+async function reopen(app, wanted) {
+  const { context } = app.shell.currentWidget;
+  await until(() => context.sessionContext.session?.kernel?.status !== "busy");
+  await context.save();
+  await rememberLanguage((language = wanted));
+  sessionStorage.note = say(
+    "답은 그대로 두고 최신 판으로 다시 열었습니다. 셀을 위에서부터 다시 실행하세요.",
+    "Reopened in the newest edition, with your answers kept. Run the cells again from the top.",
+  );
+  location.reload();
 }
 
 function showAddress() {
@@ -203,22 +222,18 @@ async function stepAside(app, widget, { isBrief, copy, isClosed }) {
 }
 
 // JupyterLite has written its settings into the page, and has yet to read them.
-function configure(runtime) {
+function configure(pyodideUrl, loadPyodideOptions) {
   const script = document.getElementById("jupyter-config-data");
   const config = JSON.parse(script.textContent);
   config.settingsOverrides["@jupyterlab/translation-extension:plugin"] = { locale: say("ko_KR", "en") };
   config.litePluginSettings = {
-    "@jupyterlite/pyodide-kernel-extension:kernel": {
-      pyodideUrl: loaderOf(runtime),
-      disablePyPIFallback: true,
-      loadPyodideOptions: optionsFor(runtime, Object.keys(runtime.lock.packages)),
-    },
+    "@jupyterlite/pyodide-kernel-extension:kernel": { pyodideUrl, disablePyPIFallback: true, loadPyodideOptions },
   };
   script.textContent = JSON.stringify(config);
 }
 
 async function until(find) {
-  while (!find()) await new Promise((resolve) => setTimeout(resolve, 100));
+  while (!find()) await new Promise((resolve) => setTimeout(resolve, 25));
   return find();
 }
 
@@ -229,6 +244,7 @@ async function started() {
 }
 
 async function addWayHome() {
+  document.body.append(make("a", { id: "course-home", href: frontPage(), textContent: say("← 강좌", "← Course") }));
   const logo = await until(() => document.getElementById("jp-NotebookLogo"));
   document.head.append(make("link", { rel: "icon", href: new URL("static/icon.svg", site) }));
   logo.replaceChildren(make("img", { src: new URL("static/icon.svg", site), width: 26, alt: "" }), say("강좌", "Course"));

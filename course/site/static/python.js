@@ -24,6 +24,7 @@ export function optionsFor(runtime, packages) {
   return {
     packages,
     lockFileContents: runtime.lock,
+    stdLibURL: new URL(`runtime/${runtime.standardLibrary}`, site).href,
     packageBaseUrl: new URL("runtime/", site).href,
     env: {
       HOME: "/home/pyodide",

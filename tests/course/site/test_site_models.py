@@ -4,7 +4,7 @@ import time
 
 import httpx2
 from built_site import FIRST
-from jupyterlab_pages import in_kernel, open_on_site, run_alone
+from jupyterlab_pages import in_kernel, only_cells, open_on_site, run_alone
 from model_server import KEY, model_server
 from support import SOLUTIONS
 
@@ -15,17 +15,6 @@ from autograde.authoring.pipeline import graded_template
 
 ASKING = "print('Got:', run_agent(agentlib.client(by_hand=True), sample.question, tools, run_tool).text)"
 SAYING = "client.messages.create(**asked).content[-1].text"
-
-
-def only_cells(page, *sources):
-    page.evaluate(
-        """sources => {
-            const cells = jupyterapp.shell.currentWidget.content.model.sharedModel, count = cells.cells.length;
-            cells.insertCells(count, sources.map(source => ({ cell_type: "code", source })));
-            cells.deleteCellRange(0, count);
-        }""",
-        list(sources),
-    )
 
 
 def paste(page, text):
@@ -40,15 +29,17 @@ def paste(page, text):
     page.keyboard.press("Enter")
 
 
-def opened(page_in_browser, address):
+def test_both_ways_to_a_real_model(page_in_browser, host):
+    """On one page, since loading the SDK is most of the cost."""
     page = page_in_browser(permissions=["clipboard-read", "clipboard-write"])
-    open_on_site(page, address, FIRST)
-    in_kernel(page, "import agentlib\nfrom agentlib import sample, shop\nagentlib.setup('en')\nagentlib.client()")
-    return page
+    open_on_site(page, host.address, FIRST)
+    in_kernel(page, "from agentlib import shop\nagentlib.client()")
+    a_pasted_conversation_drives_the_loop_of_lesson_12_and_run_all_does_not_wait(page)
+    live_mode_has_a_hidden_key_a_meter_a_cap_and_its_sentences(page, host)
 
 
-def test_a_pasted_conversation_drives_the_loop_of_lesson_12_and_run_all_does_not_wait(page_in_browser, host):
-    page, lesson = opened(page_in_browser, host.address), graded_template(SOLUTIONS, "12_agent_loop")
+def a_pasted_conversation_drives_the_loop_of_lesson_12_and_run_all_does_not_wait(page):
+    lesson = graded_template(SOLUTIONS, "12_agent_loop")
     [given] = [cell["source"] for cell in lesson.editions["en"] if cell["id"] == "given_tools"]
     only_cells(page, given, lesson.solutions["run_agent"], ASKING)
     # A page that is busy between two cells must not make the second look as if it were run by itself.
@@ -87,8 +78,8 @@ def test_a_pasted_conversation_drives_the_loop_of_lesson_12_and_run_all_does_not
     cell.locator(".jp-Stdin-input:visible").wait_for(state="detached")
 
 
-def test_live_mode_has_a_hidden_key_a_meter_a_cap_and_its_sentences(page_in_browser, host):
-    page, elsewhere = opened(page_in_browser, host.address), []
+def live_mode_has_a_hidden_key_a_meter_a_cap_and_its_sentences(page, host):
+    elsewhere = []
     here = (host.address.partition("/class")[0], "blob:", "data:")
     page.context.on("request", lambda request: request.url.startswith(here) or elsewhere.append(request.url))
     with model_server() as server:

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 from built_site import FIRST
-from jupyterlab_pages import PATIENCE_MS, bring_in, code_cell, run_alone, run_cell, saved, wait_for_kernel
+from jupyterlab_pages import NO_KERNEL, PATIENCE_MS, bring_in, code_cell, run_alone, saved, wait_for_kernel
 from support import cell, load
 
 from autograde.files import as_json
@@ -31,12 +31,6 @@ STALL_THE_DRIVE = """async () => {
         again();
     };
 }"""
-# Starting Python is most of a tab's cost, and saving does not wait for it.
-NO_KERNEL = """window.Worker = class extends Worker {
-    constructor(address, options) {
-        super(/(comlink|coincident)\\.worker/.test(address) ? "data:text/javascript," : address, options);
-    }
-}"""
 
 
 class Tabs:
@@ -47,6 +41,7 @@ class Tabs:
         context.set_default_timeout(PATIENCE_MS)
         context.expose_function("sawDialog", lambda text: self.dialogs.append(text))
         context.add_init_script(WATCH_FOR_DIALOGS)
+        context.add_init_script(NO_KERNEL)
         context.on("dialog", lambda leaving: leaving.accept())
         self.front = self.open("en/index.html")
 
@@ -80,12 +75,6 @@ def tabs(chromium, host):
         assert [text for text in tabs.dialogs if "Rename" not in text] == []
 
 
-@pytest.fixture
-def tabs_without_kernels(tabs):
-    tabs.context.add_init_script(NO_KERNEL)
-    return tabs
-
-
 def writing(page):
     page.locator("#course-saved").wait_for()
     return page
@@ -114,7 +103,6 @@ def in_files(page, action, *arguments):
     )
 
 
-@pytest.mark.usefixtures("tabs_without_kernels")
 def test_a_second_and_third_tab_are_told_and_take_over_with_nothing_lost(tabs):
     type_in(first := tabs.lesson(), " # one")
     second = tabs.lesson()
@@ -138,7 +126,7 @@ def test_a_second_and_third_tab_are_told_and_take_over_with_nothing_lost(tabs):
 
 def test_typing_on_a_slow_computer_is_all_saved(tabs):
     page, words = writing(tabs.lesson()), " # " + "one more word " * 8
-    wait_for_kernel(page)
+    code_cell(page, "def make_message")
     tabs.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": 6})
     page.evaluate(
         """() => {
@@ -156,7 +144,6 @@ def test_typing_on_a_slow_computer_is_all_saved(tabs):
     assert page.evaluate("[...shown]") == ["Saving…", "✓ Saved in this browser"]
 
 
-@pytest.mark.usefixtures("tabs_without_kernels")
 def test_work_is_brought_in_and_taken_out_beside_an_open_lesson(tabs, site, tmp_path):
     other = load(site / "lessons" / "en" / PATH)
     cell(other, "make_message")["source"] = "from_home = 1"
@@ -178,7 +165,6 @@ def test_work_is_brought_in_and_taken_out_beside_an_open_lesson(tabs, site, tmp_
     assert "# before during after" in notebook and "from_home = 1" in notebook
 
 
-@pytest.mark.usefixtures("tabs_without_kernels")
 def test_what_a_tab_of_an_earlier_release_saves_is_kept_and_can_be_brought_back(tabs):
     type_in(page := tabs.lesson(), " # new tab")
     saved(page, "# new tab")
@@ -203,7 +189,6 @@ def test_what_a_tab_of_an_earlier_release_saves_is_kept_and_can_be_brought_back(
     assert "old_tab = 1" in page.evaluate("jupyterapp.shell.currentWidget.context.model.toString()")
 
 
-@pytest.mark.usefixtures("tabs_without_kernels")
 def test_a_tab_that_cannot_save_says_so_and_keeps_its_typing_when_overruled(tabs):
     type_in(page := tabs.lesson(), " # ")
     page.evaluate(
@@ -241,11 +226,11 @@ def test_renaming_deleting_and_uploading_lose_nothing(tabs):
     page.locator(".jp-Dialog").wait_for(state="detached")
     page.evaluate(STALL_THE_DRIVE)
     type_in(page, " renamed")
+    page.evaluate("sessionStorage.wantsKernel = 'yes'")
     page.reload()
     assert answer_in(page).endswith("# mine renamed")
     type_in(fresh := tabs.lesson(), " # fresh")
     wait_for_kernel(page)
-    run_cell(page, "agentlib.setup").get_by_text("[1]").wait_for()
     run_alone(page, "agentlib.hand_in", typing='agentlib.hand_in(student="7")').get_by_text("reads only").wait_for()
     assert "is open in another tab" in in_files(page, "rename", mine, PATH)
     fresh.close()

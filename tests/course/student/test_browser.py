@@ -21,36 +21,7 @@ ANSWER = """class Agent:
         return len(self.history)"""
 
 
-def test_a_student_fails_types_passes_saves_and_nbgrader_gives_the_points(serve, page_in_browser, room, tmp_path):
-    work = tmp_path / "내 과제"
-    saved = work / LESSON / f"{LESSON}.ipynb"
-    with serve("course", "start", work, "--lang", "ko", cwd=tmp_path) as address:
-        page = page_in_browser()
-        page.goto(f"{address}/?token=test")
-        page.locator(".jp-Notebook h1", has_text="00.").wait_for()
-        page.locator(".lm-MenuBar-itemLabel", has_text="파일").wait_for()
-        page.goto(f"{address}/lab/tree/{LESSON}/{LESSON}.ipynb?reset")
-        page.locator(".jp-Notebook h1", has_text="03.").wait_for()
-        wait_for_kernel(page)
-        run_cell(page, "agentlib.setup")
-        run_cell(page, "def add_message")
-        run_cell(page, "checks.own_history").get_by_text("○ 아직 ").wait_for()
-        run_cell(
-            page, "def add_message", typing=ANSWER.replace("list(history or [])", "history").replace("=None", "=[]")
-        )
-        run_cell(page, "checks.own_history").get_by_text("✗ 두 에이전트가 대화 기록 하나를").wait_for()
-        run_cell(page, "def add_message", typing=ANSWER)
-        run_cell(page, "checks.own_history").get_by_text("✓ 에이전트마다").wait_for()
-        save(page)
-        page.close()
-    assert cell(load(saved), "own_history")["source"] == ANSWER
-    room.submit("minji", saved.read_bytes())
-    room.nbgrader("autograde", LESSON)
-    assert {name: score for (_, name), (score, _) in room.scores().items() if score} == {"own_history_test": 3}
-    assert course("update", cwd=work) == "이미 최신입니다.\n"
-
-
-def test_a_korean_beginner_needs_no_terminal_and_loses_nothing(serve, page_in_browser, room, tmp_path):
+def test_a_korean_beginner_needs_no_terminal_and_loses_nothing(serve, page_in_browser, room, new_room, tmp_path):
     work, hand_in = tmp_path / "내 과제", 'agentlib.hand_in(student="007")'
     course("start", work, "--lang", "ko", "--no-open", cwd=tmp_path)
     saved = work / LESSON / f"{LESSON}.ipynb"
@@ -64,6 +35,12 @@ def test_a_korean_beginner_needs_no_terminal_and_loses_nothing(serve, page_in_br
         page.locator(".jp-Notebook h1", has_text="예전 판").wait_for()
         wait_for_kernel(page)
         run_cell(page, "agentlib.setup")
+        run_cell(page, "def add_message")
+        run_cell(page, "checks.own_history").get_by_text("○ 아직 ").wait_for()
+        run_cell(
+            page, "def add_message", typing=ANSWER.replace("list(history or [])", "history").replace("=None", "=[]")
+        )
+        run_cell(page, "checks.own_history").get_by_text("✗ 두 에이전트가 대화 기록 하나를").wait_for()
         slip = run_cell(page, "def add_message", typing=ANSWER.replace('"role"', "“role”"))
         slip.get_by_text("영문 입력 상태에서").wait_for()
         assert "SyntaxError" in slip.inner_text()
@@ -76,6 +53,7 @@ def test_a_korean_beginner_needs_no_terminal_and_loses_nothing(serve, page_in_br
         assert wrong.locator("[data-mime-type$=stderr]").count() == 0
         run_cell(page, "def add_message", typing=ANSWER)
         run_cell(page, "checks.own_history").get_by_text("✓ 에이전트마다").wait_for()
+        save(page)
 
         add_cell(page, "checks.own_history", "agentlib.update()")
         run_alone(page, "agentlib.update()")
@@ -86,6 +64,12 @@ def test_a_korean_beginner_needs_no_terminal_and_loses_nothing(serve, page_in_br
             run_alone(page, "agentlib.hand_in", typing=hand_in).get_by_role("link", name=f"007_{LESSON}.ipynb").click()
         download.value.save_as(tmp_path / "upload.ipynb")
         page.close()
+    assert cell(load(saved), "own_history")["source"] == ANSWER
+    by_nbgrader = new_room()
+    by_nbgrader.submit("minji", saved.read_bytes())
+    by_nbgrader.nbgrader("autograde", LESSON)
+    assert {name: score for (_, name), (score, _) in by_nbgrader.scores().items() if score} == {"own_history_test": 3}
+    assert course("update", cwd=work) == "이미 최신입니다.\n"
     assert "남의 대화가 보인다" in load(saved)["cells"][0]["source"]
     room.course("grade", "3", tmp_path / "upload.ipynb")
     assert room.outcomes() == {"007": ("graded", "3")}
@@ -124,8 +108,13 @@ def lab(serve, page_in_browser, tmp_path):
         page.close()
 
 
-def test_update_and_restore_act_on_what_is_on_the_screen(lab, lesson03, tmp_path):
-    page, work = lab
+def test_commands_keep_what_is_on_the_screen(lab, lesson03):
+    """In one JupyterLab, since starting it is most of the cost."""
+    update_and_restore_act_on_what_is_on_the_screen(*lab, lesson03)
+    typing_during_a_command_is_kept_and_a_copy_is_not_handed_in(*lab)
+
+
+def update_and_restore_act_on_what_is_on_the_screen(page, work, lesson03):
     on_screen(page, LESSON, "masked", "typed = 'never run'")
     on_screen(page, OTHER, "make_message", "typed = 'in another tab'")
     page.evaluate(
@@ -165,9 +154,7 @@ module.{function} = held
 """
 
 
-def test_typing_during_a_command_is_kept_and_a_copy_is_not_handed_in(lab):
-    page, work = lab
-
+def typing_during_a_command_is_kept_and_a_copy_is_not_handed_in(page, work):
     def type_when_busy(source):
         for _ in range(1200):
             if (work.root / "busy").exists():
@@ -176,8 +163,7 @@ def test_typing_during_a_command_is_kept_and_a_copy_is_not_handed_in(lab):
         on_screen(page, LESSON, "masked", source)
         (work.root / "busy").unlink()
 
-    add_cell(page, "agentlib.setup", typing_during(work, "update", "update") + "agentlib.update('ko')")
-    run_alone(page, "def held")
+    run_alone(page, "agentlib.restore(", typing=typing_during(work, "update", "update") + "agentlib.update('en')")
     type_when_busy("typed = 'meanwhile'")
     page.get_by_text("A notebook that you typed in meanwhile").wait_for()
     assert on_screen(page, LESSON, "masked") == "typed = 'meanwhile'"
@@ -206,7 +192,7 @@ def test_a_lesson_works_in_notebook_7(serve, page_in_browser, tmp_path):
         wait_for_kernel(page)
         run_cell(page, "agentlib.setup")
         run_cell(page, "class LeakyAgent")
-        run_cell(page, "show_names(minji").locator("svg text", has_text="shared by 3").wait_for()
+        run_cell(page, "show_names(minji").locator("svg text", has_text="shared by 3").first.wait_for()
         code_cell(page, "def masked").locator(".cm-content").click()
         page.keyboard.insert_text("  # never run")
         receipt = run_alone(page, "agentlib.hand_in", typing='agentlib.hand_in(student="007")')
