@@ -3,12 +3,12 @@
 from jupyterlab_pages import add_cell, jump_to, run_alone, run_cell
 from playwright.sync_api import expect
 
-START = "import ast\n\n\ndef number_of(node):\n"
-WRONG = f"""{START}    if isinstance(node, ast.Constant):
+WRONG = """def number_of(node):
+    if isinstance(node, ast.Constant):
         return node.value
     raise ValueError("숫자가 아닙니다")"""
 # How each row of the answer begins, in order.
-ORDER = ["if isinstance", "return", "raise"]
+ORDER = ["import ast", "def number_of", "if isinstance", "return", "raise"]
 ROWS = """rows => rows.map(row => [...row.querySelectorAll(".code > div")]
     .map(line => " ".repeat(parseInt(line.style.getPropertyValue("--indent"))) + line.textContent).join("\\n"))"""
 
@@ -35,17 +35,19 @@ def go_from_a_wrong_answer_to_a_pass(page):
     rows, check = asking.locator(".rows > li"), asking.get_by_role("button", name="순서 확인")
     check.click()
     asking.get_by_text("모범 답안과 다릅니다").wait_for()
-    first, second, last = (rows.filter(has_text=start) for start in ORDER)
+    *others, last = (rows.filter(has_text=start) for start in ORDER)
     # By mouse, by keyboard and by button.
     last.locator(".grip").drag_to(check)
-    first.locator(".up").focus()
-    for _ in range(rows.count()):
-        page.keyboard.press("ArrowUp")
-    second.locator(".down").click()
-    second.locator(".up").click()
+    expect(rows.last).to_contain_text(ORDER[-1])
+    for row in reversed(others):
+        row.locator(".up").focus()
+        for _ in ORDER:
+            page.keyboard.press("ArrowUp")
+    last.locator(".up").click()
+    last.locator(".down").click()
     check.click()
     asking.get_by_text("맞는 순서입니다").wait_for()
-    answer = START + "\n".join(rows.evaluate_all(ROWS))
+    answer = "\n".join(rows.evaluate_all(ROWS))
     run_alone(page, "agentlib.stuck(").get_by_text("모범 답안 (1/").wait_for()
 
     jump_to(page, "numbers")

@@ -77,15 +77,10 @@ export function tendKernel(app, { sessionContext: session }, setUp, say) {
     }
   }
 
+  // A restart ends with this too, and "Restart and Run All" goes on only after it.
   function adopt(_, change) {
     const kernel = session.session?.kernel;
     if (!kernel) return change.oldValue && python.state !== "failed" && sign.remove();
-    const restart = kernel.restart.bind(kernel);
-    // Inside the restart, so that "Restart and Run All" comes after it.
-    kernel.restart = async () => {
-      wait();
-      await restart().finally(() => void prepare(kernel));
-    };
     wait();
     prepare(kernel);
   }
@@ -93,6 +88,7 @@ export function tendKernel(app, { sessionContext: session }, setUp, say) {
   if (setUp) {
     wait();
     python.addEventListener("change", describe);
+    session.statusChanged.connect((_, status) => status === "restarting" && wait());
     session.kernelChanged.connect(adopt);
     if (session.session?.kernel) adopt();
   }
@@ -103,7 +99,7 @@ export function tendKernel(app, { sessionContext: session }, setUp, say) {
         "이 사이트에서는 ■로 셀을 멈출 수 없습니다. 기다리거나 커널을 재시작하세요. 쓴 코드는 그대로 남습니다.",
         "On this site ■ cannot stop a cell. Wait, or restart the kernel: what you wrote stays.",
       ),
-      { label: say("커널 재시작", "Restart the kernel"), callback: () => session.restartKernel() },
+      { label: say("지금 재시작", "Restart now"), callback: () => session.restartKernel() },
     );
   });
 }

@@ -238,7 +238,7 @@ def test_what_a_browser_cannot_do_is_said_and_an_endless_loop_is_stopped(page_in
     only_cells(page, "lost = 1; print('be' + 'gun'); 9 ** 9 ** 9", "print(input() * 2)", "agentlib.progress()")
     run_cell(page, "lost = 1").get_by_text("begun").wait_for()
     page.locator("[data-command='notebook:interrupt-kernel']").click()
-    page.get_by_role("button", name="Restart the kernel", exact=True).click()
+    page.get_by_role("button", name="Restart now").click()
     page.locator("#course-waiting").wait_for()
     wait_for_kernel(page)
     assert in_kernel(page, "[name in dir() for name in ('lost', 'checks')]") == ("ok", "[False, True]")
