@@ -92,6 +92,7 @@ export function tendKernel(app, { sessionContext: session }, setUp, say) {
     session.kernelChanged.connect(adopt);
     if (session.session?.kernel) adopt();
   }
+  app.commands.addCommand("course:restart", { execute: () => session.restartKernel() });
   app.commands.commandExecuted.connect((_, { id }) => {
     if (!id.includes("interrupt") || session.session?.kernel?.status !== "busy" || sign.isConnected) return;
     notify(
@@ -99,7 +100,7 @@ export function tendKernel(app, { sessionContext: session }, setUp, say) {
         "이 사이트에서는 ■로 셀을 멈출 수 없습니다. 기다리거나 커널을 재시작하세요. 쓴 코드는 그대로 남습니다.",
         "On this site ■ cannot stop a cell. Wait, or restart the kernel: what you wrote stays.",
       ),
-      { label: say("지금 재시작", "Restart now"), callback: () => session.restartKernel() },
+      { label: say("지금 재시작", "Restart now"), commandId: "course:restart" },
     );
   });
 }

@@ -140,6 +140,13 @@ async function start() {
 
 // For `agentlib.update`. Opening a lesson is what brings it up to date.
 async function reopen(app, wanted) {
+  if (!LESSON.test(path)) {
+    const note = say(
+      "이름을 바꾼 노트북이나 사본에는 새 판을 반영하지 않습니다. 레슨 폴더와 이름이 같은 노트북에서 실행하세요.",
+      "A renamed notebook or a copy is not updated. Run this in the notebook that has its lesson's name.",
+    );
+    return notify(app, note, "warning");
+  }
   const { context } = app.shell.currentWidget;
   await until(() => context.sessionContext.session?.kernel?.status !== "busy");
   await context.save();

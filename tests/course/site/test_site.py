@@ -248,12 +248,8 @@ def test_what_a_browser_cannot_do_is_said_and_an_endless_loop_is_stopped(page_in
     assert in_kernel(page, "import asyncio\nawait asyncio.sleep(0)\nsum(n for n in range(10))") == ("ok", "45")
     assert "No answer came" in in_kernel(page, "input()")[1]
     assert "holds no model answers" in in_kernel(page, "agentlib.model_answers()")[1]
-    assert (
-        "Ask your instructor"
-        in run_alone(page, "lost = 1", typing="agentlib.stuck('make_message')")
-        .locator(".jp-OutputArea-output")
-        .inner_text()
-    )
+    run_alone(page, "lost = 1", typing="agentlib.stuck('make_message')")
+    page.get_by_text("Ask your instructor").wait_for()
     in_kernel(page, ANSWER, "answer")
     in_kernel(page, ANSWER.replace("):", ")"), "answer")
     assert "stopped with an error" in in_kernel(page, "checks.make_message(make_message)")[1]
