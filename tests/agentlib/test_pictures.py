@@ -24,7 +24,8 @@ def test_a_list_reached_through_the_class_is_drawn_once_and_marked_shared(drawn)
     [(html, text)] = drawn
     assert text.count("history (the class's) → #2") == 2
     assert "#2 list · shared by 2" in text
-    assert len(ElementTree.fromstring(html).findall(".//{*}rect")) == 4
+    wide, for_a_phone = ElementTree.fromstring(html).findall(".//{*}svg")
+    assert len(wide.findall("{*}rect")) == len(for_a_phone.findall("{*}rect")) == 4
 
 
 def test_equal_lists_are_not_shared_and_a_list_may_hold_itself(drawn):

@@ -241,7 +241,7 @@ def test_what_a_browser_cannot_do_is_said_and_an_endless_loop_is_stopped(page_in
     page.get_by_role("button", name="Restart now").click()
     page.locator("#course-waiting").wait_for()
     wait_for_kernel(page)
-    assert in_kernel(page, "[name in dir() for name in ('lost', 'checks')]") == ("ok", "[False, True]")
+    assert in_kernel(page, "[name in globals() for name in ('lost', 'checks')]") == ("ok", "[False, True]")
     swallowing = "def make_message(role, text):\n    while True:\n        try:\n            sum([1])\n        except:\n            pass"
     assert "did not end" in in_kernel(page, f"{swallowing}\nchecks.make_message(make_message)")[1]
     assert "printing too much" in in_kernel(page, "while True:\n    print(1)")[1]

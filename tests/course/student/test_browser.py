@@ -108,13 +108,8 @@ def lab(serve, page_in_browser, tmp_path):
         page.close()
 
 
-def test_commands_keep_what_is_on_the_screen(lab, lesson03):
-    """In one JupyterLab, since starting it is most of the cost."""
-    update_and_restore_act_on_what_is_on_the_screen(*lab, lesson03)
-    typing_during_a_command_is_kept_and_a_copy_is_not_handed_in(*lab)
-
-
-def update_and_restore_act_on_what_is_on_the_screen(page, work, lesson03):
+def test_update_and_restore_act_on_what_is_on_the_screen(lab, lesson03, tmp_path):
+    page, work = lab
     on_screen(page, LESSON, "masked", "typed = 'never run'")
     on_screen(page, OTHER, "make_message", "typed = 'in another tab'")
     page.evaluate(
@@ -154,7 +149,9 @@ module.{function} = held
 """
 
 
-def typing_during_a_command_is_kept_and_a_copy_is_not_handed_in(page, work):
+def test_typing_during_a_command_is_kept_and_a_copy_is_not_handed_in(lab):
+    page, work = lab
+
     def type_when_busy(source):
         for _ in range(1200):
             if (work.root / "busy").exists():
@@ -163,7 +160,8 @@ def typing_during_a_command_is_kept_and_a_copy_is_not_handed_in(page, work):
         on_screen(page, LESSON, "masked", source)
         (work.root / "busy").unlink()
 
-    run_alone(page, "agentlib.restore(", typing=typing_during(work, "update", "update") + "agentlib.update('en')")
+    add_cell(page, "agentlib.setup", typing_during(work, "update", "update") + "agentlib.update('ko')")
+    run_alone(page, "def held")
     type_when_busy("typed = 'meanwhile'")
     page.get_by_text("A notebook that you typed in meanwhile").wait_for()
     assert on_screen(page, LESSON, "masked") == "typed = 'meanwhile'"
