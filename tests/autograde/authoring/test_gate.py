@@ -45,7 +45,7 @@ def test_the_gate_refuses_a_name_that_is_not_for_lessons(small_project):
         ("import agentlib.shop\nagentlib.shop.tools.X", ["agentlib.shop.tools"]),
         ("def f():\n    from agentlib.checking.trial import Trial", ["agentlib.checking.trial"]),
         ("from agentlib.blocks import *", ["agentlib.blocks.*"]),
-        ("import autograde.files, agentlibrary", ["autograde"]),
+        ("import autograde.files, agentlibrary", ["autograde.files"]),
     ],
 )
 def test_every_way_to_reach_a_name_is_held_to_the_list(source, refused):

@@ -50,7 +50,7 @@ def graded(new_room, lesson09):
         stamp = f"2026-03-0{3 if id == '003' else 1} 00:00:00 UTC"
         room.submit(id, notebook, NINE).with_name("timestamp.txt").write_bytes(stamp.encode())
     room.write("roster.csv", "Student ID,Name\n001,Ann\n002,김민지\n003,Cy\n004,Di\n005,Ed\n")
-    assert f"course marks {NINE}" in room.course("grade", "9", "--roster", "roster.csv")
+    assert "course marks 09" in room.course("grade", "9", "--roster", "roster.csv")
     assert "Wrote 4 answer" in room.course("marks", "9")
     return room.root
 

@@ -24,7 +24,7 @@ def report_of(score, students=120):
         term.columns.append(TermColumn(lesson, f"Title {lesson}", 20, lesson, began, marks=marks))
         mistakes = [CommonMistake("slip", f"Slip in {lesson}.", [], 100 - week)]
         outline = Template(lesson, {"en": []})
-        sections.append(Section(outline, students, score, score, 20, mistakes, [], [("0", 1)], [], False, lesson))
+        sections.append(Section(outline, students, score, score, 20, mistakes, [], [("0", 1)], [], False, lesson, ""))
     term.columns.sort(key=lambda column: column.lesson)
     term.columns.append(TermColumn("31_later", "Not yet set", 20))
     return report_page(sections, term, [], "en", is_whole=True)

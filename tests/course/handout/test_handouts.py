@@ -81,7 +81,7 @@ def test_strays_stay_behind_and_are_named_while_listed_files_go(room, tmp_path):
     for name, data in listed.items():
         write_whole(folder / name, data)
     add_midterm(room)
-    wanted = {f"{LESSON}.ipynb", "checks.py", *listed}
+    wanted = {f"{LESSON}.ipynb", "checks.py", "questions.py", *listed}
     said = room.course("student-copy", tmp_path / "copy")
     assert names_in(tmp_path / "copy/notebooks/ko") == {f"{LESSON}/{name}" for name in wanted}
     assert all(f"source/{LESSON}/{name}" in said for name in STRAYS) and "--also midterm" in said
@@ -142,7 +142,7 @@ def test_renewing_a_copy_takes_back_what_leaked_and_no_ones_work(room, tmp_path)
     assert "Move them out" in room.course("student-copy", copy, succeeds=False)
     assert names_in(copy / "work") == {f"{LESSON}/Copy1.ipynb", "quiz/quiz.ipynb", "quiz/checks.py"}
     assert names_in(copy / "notebooks/en") == {
-        f"{LESSON}/{name}" for name in ("Copy1.ipynb", "checks.py", f"{LESSON}.ipynb")
+        f"{LESSON}/{name}" for name in ("Copy1.ipynb", "checks.py", "questions.py", f"{LESSON}.ipynb")
     }
     assert not (copy / "notebooks/en/midterm").exists()
     (copy / "notebooks/en" / LESSON / "Copy1.ipynb").unlink()
@@ -164,9 +164,9 @@ def test_a_stray_that_was_released_and_entered_in_the_gradebook_is_taken_back(ro
     assert f"replaced/release/ (2): {LESSON}/Copy1.ipynb" in " ".join(
         room.course("class", ".", "--from", small_class / "source").split()
     )
-    assert names_in(room.root / "release" / LESSON) == {f"{LESSON}.ipynb", "checks.py"}
+    assert names_in(room.root / "release" / LESSON) == {f"{LESSON}.ipynb", "checks.py", "questions.py"}
     regenerate(room)
-    assert names_in(room.root / "release" / LESSON) == {f"{LESSON}.ipynb", "checks.py"}
+    assert names_in(room.root / "release" / LESSON) == {f"{LESSON}.ipynb", "checks.py", "questions.py"}
     assert room.sql("SELECT name FROM notebook") == [(LESSON,)] and room.scores() == scores
 
 
