@@ -18,7 +18,6 @@ from course import library
 from course.cells import practising
 from course.cells.installed import (
     in_a_copy,
-    link_to,
     plain_errors,
     require_language,
     require_unchanged,
