@@ -160,7 +160,9 @@ def _holds(path: Path, data: bytes) -> bool:
 
 
 def _bring_in_notebook(work: Work, lesson: str, data: bytes, backups: Path, lines: list[str]) -> bool:
-    template, path = library.released(lesson, language()), work.notebook(lesson)
+    # Not the kernel's language, which stays as it was after an update to the other edition.
+    edition = work.settings.get("language") or language()
+    template, path = library.released(lesson, edition), work.notebook(lesson)
     try:
         incoming = parse(data)
         here = work.read(lesson) if path.exists() else Saved(list(template.cells), {})
@@ -180,7 +182,7 @@ def _bring_in_notebook(work: Work, lesson: str, data: bytes, backups: Path, line
             )
             + ", ".join(both)
         )
-    merged = files.as_json(notebook_of(merge(layout, template)[0], lesson, language()))
+    merged = files.as_json(notebook_of(merge(layout, template)[0], lesson, edition))
     if path.exists():
         files.write_whole(backups / lesson / path.name, path.read_bytes())
     files.write_whole(path, merged)

@@ -88,3 +88,9 @@ def test_what_is_not_work_is_refused_and_changes_nothing(folders, tmp_path):
         with pytest.raises(CourseError, match=cause):
             restore(here, source)
     assert pack(here) == before
+
+
+def test_a_lesson_stays_in_its_work_folders_language(folders):
+    here, there = folders("here", "ko"), folders("there", "en", masked="a = 1")
+    restore(here, there.root)
+    assert "a = 1" in sources(here) and 'agentlib.setup("ko")' in "".join(sources(here))
