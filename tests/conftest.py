@@ -13,6 +13,9 @@ import agentlib
 from agentlib.machinery import live, spending
 from autograde.authoring.sample import Submissions
 
+# A test's page is closed before optimising its code could pay, and doing so takes a fifth of its time.
+SHORT_LIVED = ["--disable-gpu", "--disable-software-rasterizer", "--js-flags=--liftoff-only,--no-maglev,--no-opt"]
+
 
 def pytest_itemcollected(item):
     """Whatever needs a browser or a built site is slow."""
@@ -92,7 +95,7 @@ def chromium():
 
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium, {"executable_path": path, "args": NO_OTHER_HOST}
+        yield playwright.chromium, {"executable_path": path, "args": NO_OTHER_HOST + SHORT_LIVED}
 
 
 @pytest.fixture

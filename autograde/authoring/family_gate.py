@@ -63,7 +63,9 @@ def share_earned(question: Question, source: str) -> float:
         names = names_after(question.given, source)
     except Exception:
         return 0
-    return sum(not _failure_among(question, names, part) for part in range(len(question.parts))) / len(question.parts)
+    # With nothing to compare a failure with, the judge does not look for its mistake.
+    parts = [replace(question, wrong=[], examples=[], parts=[part]) for part in question.parts]
+    return sum(not _failure_among(part, names, 0) for part in parts) / len(parts)
 
 
 def _failure_among(question: Question, names: dict[str, object], part: int | None) -> CheckFailed | None:
@@ -107,7 +109,7 @@ def _answer_problems(question: Question) -> Iterator[str]:
                 yield f"a right answer fails, perhaps because one example affects the next\n{source}\n{failure.example}"
     if share_earned(question, question.starter):
         yield "its starter earns points"
-    if question.is_code and not failure_of(replace(question, parts=[]), question.starter):
+    if question.is_code and not failure_of(replace(question, parts=[], wrong=[]), question.starter):
         yield "its starter passes every visible example"
     for mistake, source in question.wrong:
         name = mistake.name if isinstance(mistake, Mistake) else mistake

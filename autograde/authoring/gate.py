@@ -39,8 +39,10 @@ def problems(folder: Path) -> list[str]:
         found = [*_cell_problems(rehearsal), *_exercise_problems(rehearsal), *_leak_problems(rehearsal, folder)]
         found += [*_frame_problems(rehearsal), *untaught(folder)]
         for language in LANGUAGES:
-            found += [*_solved_problems(rehearsal, language), *_blank_problems(rehearsal, language)]
-        found += [*_rerun_problems(rehearsal), *_unproved_mistakes(rehearsal), *way_on_problems(rehearsal)]
+            found += _solved_problems(rehearsal, language)
+            found += _rerun_problems(rehearsal) if language == "en" else []
+            found += _blank_problems(rehearsal, language)
+        found += [*_unproved_mistakes(rehearsal), *way_on_problems(rehearsal)]
         if "01" <= folder.name[:2] <= "09" and "anthropic" in sys.modules:
             found.append("lessons 01 to 09 must not import the SDK")
         found += _export_problems(rehearsal)
@@ -133,8 +135,8 @@ def _solved_problems(rehearsal: Rehearsal, language: str) -> Iterator[str]:
 
 
 def _rerun_problems(rehearsal: Rehearsal) -> Iterator[str]:
-    """Learners run a cell twice, and go back up the page. In a solved notebook, neither may raise."""
-    cells = [played.cell for played in rehearsal.play("en", solved=True) if played.reply]
+    """Learners run a cell twice, and go back up the page. After the solved English edition, neither may raise."""
+    cells = [cell for cell in rehearsal.template.editions["en"] if cell["cell_type"] == "code"]
     for order, again in {
         "twice in a row": [cell for cell in cells for _ in "12"],
         "bottom to top": cells[::-1],
