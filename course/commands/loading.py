@@ -3,19 +3,25 @@
 import gc
 import importlib
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-# nbgrader imports these at once, for one function or three. They bring in a web server and setuptools.
+# nbgrader imports these at once, and the functions named here out of them. They bring in a web server and setuptools.
 PUT_OFF = {
     **{
         f"nbgrader.server_extensions.{name}": ["load_jupyter_server_extension"]
         for name in ("assignment_list", "course_list", "formgrader", "validate_assignment")
     },
     "setuptools.archive_util": ["unpack_archive", "unpack_tarfile", "unpack_zipfile"],
+    "requests": [],
+    "yaml": [],
 }
+# Grading keeps most of what it makes, so frequent collections find nothing.
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
+# A thread that a student's process has answered waits this long for the other threads, many times a notebook.
+SWITCH_SECONDS = 0.0005
 
 
 @contextmanager
@@ -27,20 +33,35 @@ def quickly() -> Iterator[None]:
         yield
     finally:
         gc.freeze()
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         gc.enable()
+        sys.setswitchinterval(SWITCH_SECONDS)
 
 
 def _import_nbgrader() -> None:
-    stand_ins = {name: ModuleType(name) for name in PUT_OFF if name not in sys.modules}
-    for name, module in stand_ins.items():
-        vars(module).update({function: _on_first_call(name, function) for function in PUT_OFF[name]})
-    sys.modules.update(stand_ins)
+    stand_ins = [_StandIn(name) for name in PUT_OFF if name not in sys.modules]
+    sys.modules.update({module.__name__: module for module in stand_ins})
     try:
-        importlib.import_module("nbgrader.utils")
+        importlib.import_module("nbgrader.converters")
     finally:
-        for name in stand_ins:
-            del sys.modules[name]
+        for module in stand_ins:
+            module.step_aside()
 
 
-def _on_first_call(module: str, function: str) -> Callable[..., Any]:
-    return lambda *arguments, **options: getattr(importlib.import_module(module), function)(*arguments, **options)
+class _StandIn(ModuleType):
+    """Imports the real module when something of it is used."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        if name in PUT_OFF[self.__name__]:
+            return lambda *arguments, **options: self._real(name)(*arguments, **options)
+        return self._real(name)
+
+    def _real(self, name: str) -> Any:
+        self.step_aside()
+        return getattr(importlib.import_module(self.__name__), name)
+
+    def step_aside(self) -> None:
+        if sys.modules.get(self.__name__) is self:
+            del sys.modules[self.__name__]
