@@ -32,8 +32,11 @@ def check(ko: str, en: str) -> Callable[[Check], Check]:
     def decorate(function: Check) -> Check:
         @functools.wraps(function)
         def run_check(*answers: Any, **hidden_inputs: Any) -> None:
-            with steps.taping(is_visible=not hidden_inputs) as extra_seconds:
-                failure = _attempt(functools.partial(function, *answers, **hidden_inputs), answers, extra_seconds)
+            run = functools.partial(function, *answers, **hidden_inputs)
+            with steps.taping(is_visible=not hidden_inputs) as allowance:
+                failure = _attempt(run, answers)
+            if failure and not failure.steps and allowance and allowance.has_missed_a_line:
+                failure = _with_steps(failure, run, answers)
             if failure and not hidden_inputs:
                 failure = with_facts(failure, answers, function)
             # An older answer may still be in the kernel. It earns no tick.
@@ -52,12 +55,20 @@ def check(ko: str, en: str) -> Callable[[Check], Check]:
     return decorate
 
 
-def _attempt(run: Callable[[], None], answers: tuple[Any, ...], extra_seconds: float) -> CheckFailed | None:
+def _with_steps(failure: CheckFailed, run: Callable[[], None], answers: tuple[Any, ...]) -> CheckFailed:
+    """A long check stops recording part of the way, so one that fails after that is run once more."""
+    with steps.taping(is_visible=True, at_any_cost=True):
+        again = _attempt(run, answers)
+    # An answer that keeps state may go wrong in another way the second time.
+    return again if again and again.mistake == failure.mistake else failure
+
+
+def _attempt(run: Callable[[], None], answers: tuple[Any, ...]) -> CheckFailed | None:
     if any(map(_is_blank, answers)):
         return NotAttempted(mistakes.NO_ANSWER)
     seconds = number_setting("AGENTLIB_CHECK_SECONDS", 3)
     printed = _Printed()
-    watchdog = keep_watch(seconds + extra_seconds, waiting_seconds=8 * seconds + extra_seconds)
+    watchdog = keep_watch(seconds, waiting_seconds=8 * seconds)
     try:
         with offline_only(), redirect_stdout(printed):
             run()

@@ -47,6 +47,16 @@ def keep_watch(seconds: float, waiting_seconds: float = float("inf")) -> Watchin
     return Watchdog(seconds, waiting_seconds)
 
 
+def excuse(seconds: float) -> None:
+    """Time that the course has just spent, in the middle of the learner's code, is not held against that code."""
+    if IN_BROWSER:
+        from agentlib.machinery.browser.loops import LoopWatchdog
+
+        LoopWatchdog.excuse(seconds)
+    for watchdog in tuple(_rounds.watchdogs):
+        watchdog.excuse(seconds)
+
+
 class Watchdog:
     """Raises EndlessLoop in the calling thread, and in threads that it starts, once over budget.
 
@@ -63,6 +73,10 @@ class Watchdog:
         with _rounds.lock:
             _rounds.add(self)
             self._bystanders = set(threading.enumerate()) - {threading.current_thread()}
+
+    def excuse(self, seconds: float) -> None:
+        self._processor_deadline += seconds
+        self._clock_deadline += seconds
 
     def look(self) -> None:
         if time.monotonic() < self._next_look:

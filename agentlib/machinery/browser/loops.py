@@ -41,9 +41,12 @@ class LoopWatchdog:
         try:
             yield
         finally:
-            now = time.monotonic()
-            for watchdog in cls.running:
-                watchdog._looked = min(watchdog._looked + now - began, now)
+            cls.excuse(time.monotonic() - began)
+
+    @classmethod
+    def excuse(cls, seconds: float) -> None:
+        for watchdog in cls.running:
+            watchdog._looked = min(watchdog._looked + seconds, time.monotonic())
 
     def count_a_turn(self) -> None:
         now = time.monotonic()

@@ -24,18 +24,18 @@ def show_steps() -> AbstractContextManager[None]:
 
 
 @contextmanager
-def taping(is_visible: bool) -> Iterator[float]:
-    """Around a check. Gives the seconds that recording its examples may add to it."""
+def taping(is_visible: bool, at_any_cost: bool = False) -> Iterator["Allowance | None"]:
+    """Around a check. Gives the allowance for recording its examples, if it has one of its own."""
     global _allowance
-    outer = _allowance
+    outer, own = _allowance, None
     if not is_visible:
         _allowance = None
     elif not in_check() and is_attended():
         from agentlib.machinery.steps.tape import Allowance
 
-        _allowance = Allowance()
+        _allowance = own = Allowance(at_any_cost)
     try:
-        yield _allowance.seconds if _allowance else 0
+        yield own
     finally:
         _allowance = outer
 

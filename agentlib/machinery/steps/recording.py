@@ -23,13 +23,14 @@ from agentlib.machinery.steps.values import (
     look_inside,
     printable,
 )
-from agentlib.machinery.watchdog import is_students
+from agentlib.machinery.watchdog import excuse, is_students
 from agentlib.pictures.references import Box, Inside, Row, link
 from agentlib.settings import in_check
 
 MOST_STEPS, MOST_CALLS_DRAWN, MOST_NAMES, MOST_PRINTED = 300, 6, 20, 4000
-# Of processor time, spent on steps. Only very large values use it up first.
-MOST_SECONDS = 4
+# Looked into, over all steps. It is a count and not a time, so a slow computer draws what a fast one does.
+MOST_VALUES = 150_000
+VALUES_IN_A_MESSAGE = 5
 # Functions that Python makes by itself, and not in every version.
 UNWRITTEN = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>", "__annotate__")
 
@@ -79,9 +80,9 @@ class Recorder:
 
     def __init__(self, recording: Recording, outer: dict[str, Any], shown: dict[str, None]) -> None:
         self.recording, self.outer, self.shown = recording, outer, shown
-        # Where the outermost code is, and the seconds spent on steps.
+        # Where the outermost code is, and how many values have been looked into.
         self.place: Span | None = None
-        self.seconds = 0.0
+        self.values = 0
         self._calls: dict[int, Activation] = {}
         self._read_by_calls: dict[str, dict[str, Any]] = {}
         self._is_on, self._is_check = False, in_check()
@@ -118,14 +119,16 @@ class Recorder:
     def trace(self, frame: FrameType, event: str, argument: Any) -> Any:
         if not self._is_on:
             return None
-        began = time.process_time()
+        began, count = time.process_time(), len(self.recording.steps)
         try:
             return self.trace if self.follow(frame, event, argument) else None
         except Exception:  # Such as no room left on the stack. The run must go on as it would have.
             self._cut()
             return None
         finally:
-            self.seconds += time.process_time() - began
+            # An endless loop may make events without end, but not steps.
+            if len(self.recording.steps) > count:
+                excuse(time.process_time() - began)
 
     def follow(self, frame: FrameType, event: str, argument: Any) -> bool:
         """False if this frame is not one to follow."""
@@ -186,7 +189,7 @@ class Recorder:
 
     def add(self, kind: Kind, frame: FrameType | None = None, detail: str = "", after: Span | None = None) -> None:
         """A step in `frame`, or in the outermost code. It comes `after` that statement of the same code."""
-        if self._is_on and (len(self.recording.steps) >= MOST_STEPS or self.seconds > MOST_SECONDS):
+        if self._is_on and (len(self.recording.steps) >= MOST_STEPS or self.values > MOST_VALUES):
             self._cut()
             return
         stack: list[tuple[FrameType, Activation]] = []
@@ -229,6 +232,7 @@ class Recorder:
         for box in step.boxes:
             if box.identity in opened and (brief := brief_of(opened[box.identity])):
                 step.briefs[box.identity] = brief
+        self.values += 1 + len(opened) + VALUES_IN_A_MESSAGE * sum(map(len, step.conversations.values()))
         # `link` leaves closures that refer to each other. They must not keep the learner's objects alive.
         opened.clear()
 

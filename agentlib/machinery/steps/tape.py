@@ -1,7 +1,8 @@
-"""Records a check's example the one time that it runs, in case it fails."""
+"""Records a check's example as it runs, in case it fails."""
 
 import copy
 import functools
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -9,13 +10,14 @@ from agentlib.machinery.steps.recording import MOST_STEPS, Kind, Recorder, Recor
 from agentlib.machinery.steps.source import Source, Span, names_in
 from agentlib.machinery.steps.values import as_text, error_text, look_inside
 
-# Of processor time, for all the examples of one check.
-MOST_SECONDS = 2.0
+# For all the examples of one check, which most often pass. It is about half a second's work.
+MOST_VALUES = 20_000
 
 
 class Allowance:
-    def __init__(self) -> None:
-        self.seconds = MOST_SECONDS
+    def __init__(self, at_any_cost: bool) -> None:
+        self.values = math.inf if at_any_cost else MOST_VALUES
+        self.has_missed_a_line = False
         # The last tape on which the learner's code ran.
         self.latest: Tape | None = None
 
@@ -35,7 +37,8 @@ class Tape:
     def record(self, code: str, evaluate: Callable[[], Any], has_value: bool) -> Any:
         if self._is_stopped or self._is_running:
             return evaluate()
-        if self._allowance.seconds <= 0:
+        if self._allowance.values <= 0:
+            self._allowance.has_missed_a_line = True
             # Steps that end before the failure would mislead.
             self._lines.clear()
             return evaluate()
@@ -57,7 +60,7 @@ class Tape:
             if line.recording.steps:
                 line.finish()
                 self._allowance.latest = self
-            self._allowance.seconds -= line.seconds
+            self._allowance.values -= line.values
 
     def stop(self, wants_error: bool = False) -> None:
         self._wants_error |= wants_error

@@ -2,6 +2,7 @@
 
 import importlib.util
 import sys
+import time
 
 import pytest
 from cells_in_process import run_as_cell
@@ -10,6 +11,7 @@ from support import SOLUTIONS
 import agentlib
 from agentlib.checking import CheckFailed, Mistake, NotAttempted, Trial, check, display, undefined
 from agentlib.machinery import steps
+from agentlib.machinery.steps import recording, tape
 
 WRONG = Mistake("wrong", ko=("다릅니다.", "짐작입니다."), en=("It differs.", "A guess."))
 INIT = "class Agent:\n    def __init__(self, name, max_steps=5):\n"
@@ -72,6 +74,41 @@ def test_the_failing_example_is_offered_from_the_one_time_that_it_ran(attended, 
     assert shown[0].index("A guess.") < shown[0].index('<details class="agentlib-fold">')
 
 
+def test_a_slow_computer_offers_the_same_steps_and_is_not_taken_for_an_endless_loop(attended, monkeypatch):
+    source = "def double(n):\n    return n + 1"
+    usual = failure_of(doubles, source, "double")
+    link = recording.link
+
+    def slow_link(*arguments):
+        until = time.process_time() + 0.08
+        while time.process_time() < until:
+            pass
+        return link(*arguments)
+
+    monkeypatch.setattr(recording, "link", slow_link)
+    monkeypatch.setenv("AGENTLIB_CHECK_SECONDS", "0.3")
+    slow = failure_of(doubles, source, "double")
+    assert slow.mistake is WRONG and not slow.steps.is_cut
+    assert [step.detail for step in slow.steps.steps] == [step.detail for step in usual.steps.steps]
+
+
+def test_a_long_check_is_run_again_for_the_steps_of_a_late_failure_only(attended, monkeypatch):
+    monkeypatch.setattr(tape, "MOST_VALUES", 1)
+    names = run_as_cell("calls = []\ndef double(n):\n    calls.append(n)\n    return n * 2")
+    doubles(names["double"])
+    assert names["calls"] == [1, 2]
+    late = failure_of(doubles, "def double(n):\n    return n + 1", "double")
+    assert [place.lines for place in late.steps.listing] == [["n = 2"], ["double(n)"]]
+
+
+@pytest.mark.parametrize("second_time", ["n * 2", "n / 0"])
+def test_the_first_failure_stands_if_a_second_run_goes_another_way(attended, monkeypatch, second_time):
+    monkeypatch.setattr(tape, "MOST_VALUES", 1)
+    source = f"calls = []\ndef double(n):\n    calls.append(n)\n    return n + 1 if len(calls) < 4 else {second_time}"
+    failure = failure_of(doubles, source, "double")
+    assert (failure.mistake, failure.steps) == (WRONG, None)
+
+
 def test_a_hidden_test_and_the_grader_record_nothing(monkeypatch):
     source = "import sys\ndef double(n):\n    assert sys.gettrace() is tracer\n    return 5\ntracer = sys.gettrace()"
     graded = failure_of(doubles, source, "double")
@@ -88,7 +125,6 @@ def test_a_hidden_test_and_the_grader_record_nothing(monkeypatch):
 )
 def test_a_crash_and_an_endless_run_have_steps_too(attended, monkeypatch, body, last, is_cut):
     monkeypatch.setenv("AGENTLIB_CHECK_SECONDS", "0.2")
-    monkeypatch.setattr("agentlib.machinery.steps.tape.MOST_SECONDS", 0.3)
     failure = failure_of(doubles, f"def double(n):\n    {body}\n", "double")
     assert (failure.steps.steps[-1].kind, failure.steps.is_cut, list(failure.facts)) == (last, is_cut, [])
 
