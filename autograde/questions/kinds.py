@@ -18,6 +18,10 @@ PREDICT = Phrase(
     "아래 코드를 실행하고 나면 각 식의 값은 무엇일까요? 실행하지 말고 읽어서 답하세요.",
     "After this code has run, what is the value of each expression? Answer by reading it, without running it.",
 )
+PREDICT_ONE = Phrase(
+    "아래 코드를 실행하고 나면 식의 값은 무엇일까요? 실행하지 말고 읽어서 답하세요.",
+    "After this code has run, what is the value of the expression? Answer by reading it, without running it.",
+)
 MAY_RAISE = Phrase(
     ' 식에서 오류가 나면 `"NameError"`처럼 오류의 이름을 문자열로 쓰세요.',
     ' If an expression raises an error, give its name as a string, such as `"NameError"`.',
@@ -30,7 +34,7 @@ def prediction(
     asked: Sequence[str],
     wrong: Sequence[tuple[Named, str | Sequence[Any]]],
     explanation: Words,
-    task: Words = PREDICT,
+    task: Words | None = None,
     may_raise: bool = False,
 ) -> Question:
     """A wrong answer is its values, or code that does what someone with that mistake believes `code` does."""
@@ -51,7 +55,7 @@ def prediction(
         return values_of(_tidy(guess)) if isinstance(guess, str) else [literal(each, "a guess") for each in guess]
 
     answer = filled(values_of(code))
-    names, words = names_after(answer), _words(task)
+    names, words = names_after(answer), _words(task or (PREDICT_ONE if len(asked) == 1 else PREDICT))
     guesses = [WrongAnswer(mistake, filled(guessed(guess))) for mistake, guess in wrong]
     return Question(
         "prediction",
