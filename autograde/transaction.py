@@ -19,9 +19,9 @@ from autograde.views import summary
 from autograde.views.agenda import matters_in
 from autograde.views.export import Options, export
 from autograde.views.outline import outline_of
-from autograde.views.overview import Overview, write_overview
+from autograde.views.overview import Overview, report_path, write_overview
 from autograde.views.report import section_for
-from autograde.views.score_csv import require_writable, write_scores
+from autograde.views.score_csv import require_writable, scores_path, write_scores
 from autograde.views.term import term_path
 from autograde.views.term_export import export_term
 
@@ -105,6 +105,25 @@ def renew_overview(classroom: Classroom, only: str | None = None, weights: dict[
     overview = _gather(classroom, only, weights)
     write_overview(classroom, overview, only)
     return overview
+
+
+def finish_with_feedback(ledger: Ledger) -> Settled:
+    """For a decision that changes scores: the pages that have been written must not be left behind."""
+    from autograde.views.feedback_zip import write_feedback
+
+    for path in (scores_path(ledger), term_path(ledger.classroom)):
+        require_writable(path)
+    settled = finish(ledger)
+    has_work = any(standing.status != "missing" for standing in settled.standings)
+    if has_work and any(ledger.classroom.feedback.glob(f"*/{ledger.lesson}")):
+        write_feedback(ledger, settled.standings)
+    return settled
+
+
+def renew_reports(closed: Ledger) -> list[str]:
+    """Those that have been written, and show this lesson."""
+    written = [only for only in (None, closed.lesson) if report_path(closed.classroom, only).exists()]
+    return [line for only in written for line in renew_overview(closed.classroom, only).changes]
 
 
 def _gather(classroom: Classroom, only: str | None, weights: dict[str, float] | None) -> Overview:

@@ -19,6 +19,7 @@ from autograde.questions.families import Family
 from autograde.questions.judging import judge
 from autograde.questions.question import Question
 from autograde.questions.running import literal, names_after
+from autograde.questions.scoring import share_earned
 
 SEEDS = 60
 # Every wrong answer is run on these, which costs most.
@@ -55,17 +56,6 @@ def family_problems(family: Family, lessons: Path) -> list[str]:
 
 def failure_of(question: Question, source: str, part: int | None = None) -> CheckFailed | None:
     return _failure_among(question, names_after(question.given, source), part)
-
-
-def share_earned(question: Question, source: str) -> float:
-    """By an answer that may have been written for another question."""
-    try:
-        names = names_after(question.given, source)
-    except Exception:
-        return 0
-    # With nothing to compare a failure with, the judge does not look for its mistake.
-    parts = [replace(question, wrong=[], examples=[], parts=[part]) for part in question.parts]
-    return sum(not _failure_among(part, names, 0) for part in parts) / len(parts)
 
 
 def _failure_among(question: Question, names: dict[str, object], part: int | None) -> CheckFailed | None:

@@ -11,7 +11,7 @@ from autograde import CourseError
 from autograde.exams.exam import Exam, Slot
 from autograde.notebook.lesson import lesson_ids
 from autograde.questions.families import Family, families_in, families_of
-from autograde.questions.question import Kind
+from autograde.questions.question import IN_CODE, Kind
 
 CODE_SHARE = 2 / 3
 
@@ -26,7 +26,7 @@ class Candidate:
 
     @property
     def is_code(self) -> bool:
-        return self.kind in ("mending", "writing")
+        return self.kind in IN_CODE
 
 
 def read_lessons(text: str) -> list[str]:
@@ -150,8 +150,7 @@ def replacement(exam: Exam, instruction: str, candidates: list[Candidate]) -> tu
         )
 
     def difference(each: Candidate) -> tuple[int, ...]:
-        was_code = slot.kind in ("mending", "writing")
         distance = abs(int(each.family.lesson[:2]) - int(slot.lesson[:2]))
-        return each.is_code != was_code, distance, abs(each.family.minutes - slot.minutes)
+        return each.is_code != (slot.kind in IN_CODE), distance, abs(each.family.minutes - slot.minutes)
 
     return slot, min(fitting, key=difference)

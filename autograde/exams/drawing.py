@@ -1,29 +1,22 @@
 """Draws a family's variants for one slot, and measures what each one's answer earns on the others."""
 
-import builtins
 import functools
-import io
 from collections import Counter
-from collections.abc import Callable
-from contextlib import redirect_stdout, suppress
-from typing import Any
 
-from agentlib.checking import same
 from agentlib.languages import say
 from agentlib.machinery.watchdog import EndlessLoop, keep_watch
 from autograde import CourseError
 from autograde.exams.exam import DrawnQuestion, Pool, Slot
 from autograde.exams.wording import task_of, trial_of
 from autograde.questions.families import Family
-from autograde.questions.question import POINTS_A_PART, Example, Question
-from autograde.questions.running import compiled, names_after, value_of
+from autograde.questions.question import Question
+from autograde.questions.running import names_after
+from autograde.questions.scoring import Run, points_earned
 
 # Enough to keep 500 papers apart. In a large class each is then sat by enough students for an unfair one to show.
 VARIANTS = 32
 MOST_DRAWS = 4 * VARIANTS
-SECONDS_TO_DRAW, SECONDS_TO_ANSWER = 10, 0.5
-Run = Callable[[str, str], dict[str, Any]]
-_value_of = functools.lru_cache(maxsize=1024)(value_of)
+SECONDS_TO_DRAW = 10
 
 
 def draw_slot(number: int, family: Family, seed: str) -> tuple[Slot, Pool]:
@@ -74,31 +67,3 @@ def _is_sound(question: Question, run: Run) -> bool:
 
 def _wrong_points(question: Question, run: Run) -> list[int]:
     return points_earned(question, [each.source for each in question.wrong], run)
-
-
-def points_earned(question: Question, sources: list[str], run: Run) -> list[int]:
-    """What the judge would give each. It does not look for the mistake, which takes most of the judge's time."""
-    passed = dict.fromkeys(sources, 0)
-    for source in passed:
-        watchdog = keep_watch(SECONDS_TO_ANSWER) if question.is_code else None
-        try:
-            with suppress(Exception, EndlessLoop), redirect_stdout(io.StringIO()):
-                names = run(question.given, source)
-                for part in question.parts:
-                    passed[source] += all(_holds(example, dict(names)) for example in part)
-        finally:
-            if watchdog:
-                watchdog.stop()
-    return [passed[source] * POINTS_A_PART[question.kind] for source in sources]
-
-
-def _holds(example: Example, names: dict[str, Any]) -> bool:
-    with suppress(Exception):
-        exec(compiled(example.setup, "exec"), names)
-        try:
-            value = eval(compiled(example.expression, "eval"), names)
-        except Exception as error:
-            kind = names.get(example.expected, getattr(builtins, example.expected, ()))
-            return example.raises and isinstance(error, kind)
-        return not example.raises and same(_value_of(example.expected), value)
-    return False

@@ -1,11 +1,14 @@
 """An exam's checks.py. It knows no question: each hidden test brings its own."""
 
+import ast
 import json
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from agentlib.checking import NO_ANSWER, CheckFailed, HiddenTestFailed, Mistake, NotAttempted, check
+from agentlib.checking import NO_ANSWER, CheckFailed, HiddenTestFailed, Mistake, NotAttempted, check, undefined
 from agentlib.checking.mistakes import ENDLESS_LOOP
 from agentlib.languages import Phrase
 
@@ -23,9 +26,11 @@ def question(tested: Callable[[], list], names: dict[str, Any], scoring: str, ex
     kind, given, options, *parts = json.loads(scoring)
     examples = [[Example(*each) for each in part] for part in parts]
     bare = Question(kind, NO_WORDS, "", "", examples, NO_WORDS, given=given, options=dict.fromkeys(options, NO_WORDS))
-    # A value cannot loop, so all of them are tried in one go first.
-    if not bare.is_code and not _failure(bare, names, None):
-        return None
+    if not bare.is_code:
+        names = _blanks_as_written([example.expression for [example] in examples]) | names
+        # A value cannot loop, so all of them are tried in one go first.
+        if not _failure(bare, names, None):
+            return None
     failures = {}
     for number, part in enumerate(examples):
         if failure := _failure(replace(bare, parts=[part]), names, 0):
@@ -41,6 +46,17 @@ def question(tested: Callable[[], list], names: dict[str, Any], scoring: str, ex
     if not credit:
         raise NotAttempted(NO_ANSWER)
     return credit if failures else None
+
+
+def _blanks_as_written(blanks: list[str]) -> dict[str, Any]:
+    """The blanks share a cell, and a line that stops it, such as a word with no quotes, must cost only its own point."""
+    cell, values = max(map(undefined.source_of, blanks), key=len), {}
+    _, *pieces = re.split(rf"(?m)^\s*({'|'.join(blanks)}) *= *", cell)
+    for blank, text in zip(pieces[::2], pieces[1::2], strict=True):
+        for value in (text.partition("\n")[0], text):
+            with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+                values[blank] = ast.literal_eval(value)
+    return values
 
 
 def _with_wrong_answers(bare: Question, explaining: str) -> Question:

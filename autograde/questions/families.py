@@ -57,8 +57,9 @@ def every_family(lessons: Path) -> list[Family]:
 
 def families_in(path: Path, lessons: Path, lesson: str = "") -> list[Family]:
     names: dict[str, object] = {"__name__": path.stem, "__file__": str(path)}
+    source = path.read_bytes()
     try:
-        exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), names)
+        exec(compile(source, path, "exec", dont_inherit=True), names)
     except Exception as error:
         cause = f"{type(error).__name__}: {error}"
         raise CourseError(

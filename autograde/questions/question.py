@@ -9,6 +9,7 @@ from agentlib.languages import Phrase
 
 Kind = Literal["prediction", "choice", "mending", "writing"]
 POINTS_A_PART: dict[Kind, int] = {"prediction": 1, "choice": 2, "mending": 4, "writing": 2}
+IN_CODE: set[Kind] = {"mending", "writing"}
 BLANK = "answer"
 
 
@@ -55,7 +56,7 @@ class Question:
 
     @property
     def is_code(self) -> bool:
-        return self.kind in ("mending", "writing")
+        return self.kind in IN_CODE
 
     @property
     def points(self) -> int:

@@ -91,6 +91,10 @@ def questions(place: str, show: int | None, answers: bool) -> int:
     from autograde.authoring.family_gate import family_problems
     from autograde.questions.families import families_in, families_of
 
+    if show is not None and show < 1:
+        raise CourseError(say(f"--show가 {show}입니다. 1 이상의 수를 쓰세요.", f"--show is {show}. Give 1 or more."))
+    if answers and not show:
+        raise CourseError(say("--answers는 --show N과 함께 쓰세요.", "--answers needs --show N."))
     lessons = library.solutions() or library.edition("en")
     is_file = place.endswith(".py")
     found = families_in(Path(place), lessons) if is_file else families_of(lessons, find_lesson(lessons, place))

@@ -10,7 +10,6 @@ from agentlib.languages import say
 from autograde import CourseError, files
 from autograde.notebook.lesson import lesson_among
 from autograde.views.screen import section, tell
-from course.commands import teaching
 from course.commands.declaring import LESSON, Argument, command, flag
 from course.commands.loading import quickly
 
@@ -53,6 +52,7 @@ def marks(lesson: str, sheets: list[Path], everything: bool, overwrite: bool) ->
         from autograde.classroom.gradebook import notebooks_by_assignment, open_gradebook
         from autograde.grading import hand_marks
         from autograde.lms.marked_rows import read_marked_rows
+        from autograde.transaction import finish_with_feedback, renew_reports
         from autograde.views import summary
 
     classroom = class_around(Path.cwd())
@@ -69,12 +69,12 @@ def marks(lesson: str, sheets: list[Path], everything: bool, overwrite: bool) ->
         book.sheets.read = sorted({*book.sheets.read, *map(_digest, sheets)})
         book.save([])
         if book.ledger:
-            settled = teaching._finish_with_feedback(book.ledger)
+            settled = finish_with_feedback(book.ledger)
             lines = [*summary.changes(book.ledger, settled), *_stored(found), *_left(found, settled)]
         else:
             book.notebooks[0].gradebook.commit()
             lines = _stored(found)
-    lines += teaching._renew_reports(book.ledger) if book.ledger else []
+    lines += renew_reports(book.ledger) if book.ledger else []
     problems = [settled.problem] if book.ledger else []
     if count := len(found.refused):
         lines += [say(f"저장하지 않음 ({count}):", f"Not stored ({count}):"), *(f"  {line}" for line in found.refused)]

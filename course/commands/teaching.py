@@ -17,7 +17,6 @@ from course.commands.loading import quickly
 if TYPE_CHECKING:
     from autograde.classroom.folder import Classroom
     from autograde.classroom.ledger import Ledger
-    from autograde.scores.settling import Settled
 
 
 @command(
@@ -202,14 +201,15 @@ def feedback(lesson: str) -> int:
 )
 def due(lesson: str, when: list[str]) -> int:
     from autograde.grading.decisions import set_due
+    from autograde.transaction import finish_with_feedback, renew_reports
     from autograde.views import dates, summary
 
     with _open(lesson) as ledger:
         set_due(ledger, " ".join(when))
-        settled = _finish_with_feedback(ledger)
+        settled = finish_with_feedback(ledger)
         said = list(dates.due_lines(ledger)) or [say("마감이 없습니다.", "It has no due date.")]
         lines = [*summary.changes(ledger, settled), *said]
-    return tell([*lines, *_renew_reports(ledger)], settled.problem)
+    return tell([*lines, *renew_reports(ledger)], settled.problem)
 
 
 @command(
@@ -235,14 +235,15 @@ def due(lesson: str, when: list[str]) -> int:
 )
 def extend(lesson: str, student: str, until: str, roster: Path | None) -> int:
     from autograde.grading import decisions, enrolment
+    from autograde.transaction import finish_with_feedback, renew_reports
     from autograde.views import dates, summary
 
     with _open(lesson) as ledger:
         lines = enrolment.take_roster(ledger, roster)[1] if roster else []
         extended = decisions.extend(ledger, student, until)
-        settled = _finish_with_feedback(ledger)
+        settled = finish_with_feedback(ledger)
         lines += [*summary.changes(ledger, settled), *dates.extension_lines(ledger, extended, settled)]
-    return tell([*lines, *_renew_reports(ledger)], settled.problem)
+    return tell([*lines, *renew_reports(ledger)], settled.problem)
 
 
 @command(
@@ -300,26 +301,3 @@ def _open(lesson: str) -> Iterator["Ledger"]:
     classroom = _this_class()
     with open_ledger(classroom, classroom.lesson(lesson)) as ledger:
         yield ledger
-
-
-def _finish_with_feedback(ledger: "Ledger") -> "Settled":
-    """For a decision that changes scores: the pages that have been written must not be left behind."""
-    from autograde.transaction import finish
-    from autograde.views import feedback_zip, score_csv
-    from autograde.views.term import term_path
-
-    for path in (score_csv.scores_path(ledger), term_path(ledger.classroom)):
-        score_csv.require_writable(path)
-    settled = finish(ledger)
-    has_work = any(standing.status != "missing" for standing in settled.standings)
-    if has_work and any(ledger.classroom.feedback.glob(f"*/{ledger.lesson}")):
-        feedback_zip.write_feedback(ledger, settled.standings)
-    return settled
-
-
-def _renew_reports(closed: "Ledger") -> list[str]:
-    from autograde.transaction import renew_overview
-    from autograde.views.overview import report_path
-
-    written = [only for only in (None, closed.lesson) if report_path(closed.classroom, only).exists()]
-    return [line for only in written for line in renew_overview(closed.classroom, only).changes]

@@ -4,11 +4,12 @@ import re
 import textwrap
 
 import pytest
-from support import ROOT, SOLUTIONS
+from support import ROOT, SOLUTIONS, in_process
 
 from autograde import CourseError
-from autograde.authoring.family_gate import failure_of, family_problems, share_earned
+from autograde.authoring.family_gate import failure_of, family_problems
 from autograde.questions.families import families_in
+from autograde.questions.scoring import share_earned
 
 PAGE = re.search(r"(?s)```python\n(.*?)```", (ROOT / "docs" / "questions.md").read_text(encoding="utf-8"))[1]
 PREDICTION = """
@@ -75,6 +76,14 @@ def test_the_gate_names_what_is_wrong_with_a_family(load, source, old, new, prob
 def test_a_file_that_cannot_be_used_says_why(load, old, new, cause):
     with pytest.raises(CourseError, match=cause):
         load(PREDICTION.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [(["03", "--show", "-1"], "Give 1 or more"), (["03", "--answers"], "needs --show"), (["no.py"], "Check the path")],
+)
+def test_the_command_refuses_what_it_cannot_do(arguments, cause):
+    assert cause in in_process("questions", *arguments, cwd=ROOT, succeeds=False)
 
 
 def test_a_mistake_is_named_only_for_an_answer_that_does_just_what_it_does(load):

@@ -11,7 +11,7 @@ import pytest
 from support import LESSON, ROOT, cell, load, text_of
 
 from autograde import CourseError
-from autograde.authoring.family_gate import share_earned
+from autograde.authoring.family_gate import failure_of
 from autograde.exams.wording import trial_of
 from autograde.files import as_json
 from autograde.questions.question import Question
@@ -34,8 +34,13 @@ def test_no_version_earns_a_third_on_another_by_the_real_judge(drawn):
         [replace(each.question, wrong=[], examples=[]) for _, _, each in papers.questions(version)]
         for version in papers.exam.versions
     ]
+
+    def by_the_judge(own, other):
+        parts = [replace(own, parts=[part]) for part in own.parts]
+        return sum(part.points for part in parts if not failure_of(part, other.answer))
+
     shares = [
-        sum(own.points * share_earned(own, other.answer) for own, other in zip(*pair, strict=True)) / papers.exam.points
+        sum(itertools.starmap(by_the_judge, zip(*pair, strict=True))) / papers.exam.points
         for pair in itertools.permutations(questions, 2)
     ]
     assert max(shares) < 1 / 3

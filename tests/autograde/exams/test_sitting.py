@@ -139,6 +139,23 @@ def test_a_paper_from_before_a_swap_is_for_review_with_a_fresh_python_too(hall):
     assert "Model answer" not in json.dumps(hall.autograded(student(1), "midterm"))
 
 
+def test_a_slip_in_one_blank_costs_only_that_blank(hall):
+    papers = hall.papers()
+    slot = next(slot for slot in papers.exam.slots if slot.kind == "prediction" and slot.parts > 1)
+    slips = ["Kim", "'unclosed", "“curly”", "[1, 2", "1 / 0", ""]
+    for number, slip in enumerate(slips, 1):
+        key = hall.key(hall.dealt()[student(number)])
+        lines = cell(key, slot.answer_id)["source"].splitlines()
+        place = number % slot.parts
+        lines[place] = f"{lines[place].partition(' = ')[0]} = {slip}"
+        cell(key, slot.answer_id)["source"] = "\n".join(lines)
+        hall.submit(student(number), key, "midterm")
+    hall.course("grade", "midterm")
+    scores = [hall.outcomes("midterm")[student(number)] for number in range(1, len(slips) + 1)]
+    assert scores == [("graded", str(papers.exam.points - 1))] * len(slips)
+    assert "answer cell stopped with an error" in json.dumps(hall.autograded(student(1), "midterm"))
+
+
 def test_a_part_that_never_ends_costs_only_itself(hall):
     papers = hall.papers()
     slot = next(slot for slot in papers.exam.slots if slot.kind == "writing" and slot.parts > 1)
