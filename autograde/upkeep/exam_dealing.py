@@ -1,13 +1,14 @@
 """Who sits which version. A student keeps theirs, on the roster or off it, until the instructor edits versions.csv."""
 
 from collections import Counter
+from pathlib import Path
 
 from agentlib.languages import say
 from autograde import CourseError
 from autograde.classroom.ledger import Ledger
 from autograde.exams.exam import VERSIONS, Exam
 from autograde.lms.directory import Directory
-from autograde.lms.headings import lists_people
+from autograde.lms.headings import find_header, lists_people, squeeze
 from autograde.lms.roster import Student
 from autograde.lms.tables import cell_at, read_table
 
@@ -49,13 +50,8 @@ def take_edits(ledger: Ledger, exam: Exam) -> list[str]:
     """versions.csv is written together with the deal, so any difference is the instructor's. Returns what to say."""
     if not (path := ledger.classroom.exams / exam.name / VERSIONS).is_file():
         return []
-    headings, *rows = read_table(path, lists_people).rows or [[]]
-    places = [headings.index(name) if name in headings else None for name in ("student_id", "version")]
-    directory, lines = Directory(ledger.class_record.students.values()), []
-    for number, row in enumerate(rows, 2):
-        who, version = (cell_at(row, place) for place in places)
-        if not any(row):
-            continue
+    directory, lines, listed = Directory(ledger.class_record.students.values()), [], dict[str, str]()
+    for number, who, version in _rows_of(path):
         if len(found := directory.with_id(who)) != 1 or version not in exam.versions:
             raise CourseError(
                 say(
@@ -64,6 +60,13 @@ def take_edits(ledger: Ledger, exam: Exam) -> list[str]:
                 )
             )
         student = directory.students[min(found)]
+        if listed.setdefault(student.id, version) != version:
+            raise CourseError(
+                say(
+                    f"{path}의 {number}행에서 {student} 학생에게 두 번째 시험지를 배정합니다. 한 행만 남기세요.",
+                    f"Row {number} of {path} gives {student} a second version. Keep one of their rows.",
+                )
+            )
         if exam.dealt.get(student.id) != version:
             exam.dealt[student.id] = version
             lines.append(
@@ -73,3 +76,22 @@ def take_edits(ledger: Ledger, exam: Exam) -> list[str]:
                 )
             )
     return lines
+
+
+def _rows_of(path: Path) -> list[tuple[int, str, str]]:
+    """Each one's number, student and version."""
+    rows = read_table(path, lists_people).rows or [[]]
+    top, people = find_header(rows)
+    headings = list(map(squeeze, rows[top]))
+    if "number" not in people or "version" not in headings:
+        raise CourseError(
+            say(
+                f"{path}에 student_id 열이나 version 열이 없습니다. 그 제목을 되살리거나, 파일을 지워서 새로 만들게 하세요.",
+                f"{path} lacks the column student_id or version. Put its heading back, or delete the file to have it written again.",
+            )
+        )
+    return [
+        (number, cell_at(row, people["number"]), cell_at(row, headings.index("version")).lower())
+        for number, row in enumerate(rows[top + 1 :], top + 2)
+        if any(row)
+    ]

@@ -11,7 +11,7 @@ from autograde.authoring.leaks import Secret, leaks_in_file
 from autograde.classroom.folder import Classroom
 from autograde.notebook.lesson import QUESTIONS, lesson_ids
 from autograde.questions.families import Family, families_of
-from autograde.questions.kinds import MAY_RAISE, PREDICT
+from autograde.questions.kinds import MAY_RAISE, PREDICT, PREDICT_ONE
 from autograde.questions.question import BLANK, Question
 from autograde.questions.running import example_of, names_after
 from course import library
@@ -100,7 +100,8 @@ def as_vote(question: Question, topic: str, language: str, rng: random.Random) -
         asked, options = [], [[str(markdown(text.said_in(language)))] for text in question.options.values()]
         right = list(question.options).index(names_after(question.answer)[f"{BLANK}_1"])
     else:
-        task = task.replace(PREDICT.said_in(language), WHICH.said_in(language))
+        for usual in (PREDICT, PREDICT_ONE):
+            task = task.replace(usual.said_in(language), WHICH.said_in(language))
         expressions, (answer, *wrong) = _telling_apart(question)
         rows = rng.sample([answer, *wrong], len(wrong) + 1)
         asked, options = list(map(_as_code, expressions)), [list(map(_as_code, row)) for row in rows]

@@ -176,3 +176,18 @@ def test_a_student_copy_has_no_exam_even_when_it_is_asked_for(hall, tmp_path):
     given = b"".join(path.read_bytes() for path in (tmp_path / "out").rglob("*") if path.is_file())
     exam = hall.papers().exam
     assert not [text for text in (exam.code, exam.seed, "a_private_family") if text.encode() in given]
+
+
+def test_an_edited_list_is_read_as_people_save_it_and_gives_nobody_two_versions(hall):
+    first, second = list(hall.dealt())[:2]
+    listed = hall.folder / "versions.csv"
+    listed.write_text(f"Room 3\n\nVersion;Student ID\nV002;{first}\nv001;{second}\n", encoding="utf-8")
+    hall.exam()
+    assert [hall.dealt()[who] for who in (first, second)] == ["v002", "v001"]
+    for text, cause in {
+        f"student_id,version\n{first},v003\n{first},v004\n": "a second version",
+        f"student_id,paper\n{first},v003\n": "lacks the column",
+    }.items():
+        listed.write_text(text, encoding="utf-8")
+        assert cause in hall.exam(succeeds=False)
+    assert hall.papers().exam.dealt[first] == "v002"

@@ -158,6 +158,7 @@ def test_a_votes_right_option_is_what_python_gives():
         truth = [real[html.unescape(expression[6:-7])].expected.strip('"') for expression in vote.asked]
         options = [[html.unescape(cell[6:-7]).strip('"') for cell in option] for option in vote.options]
         assert options[vote.right] == truth
+        assert "without running it" not in vote.task
         assert len({tuple(option) for option in vote.options}) == len(options)
 
 
