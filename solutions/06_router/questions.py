@@ -27,7 +27,7 @@ CONDITIONS = {
     ANYWHERE: ("다른 단어의 일부여도 찾습니다", "is found even inside another word"),
     WHOLE_WORD: ("문장 부호가 붙어도 되지만 온전한 단어여야 합니다", "must be a whole word, though a mark may touch it"),
     '"{}" in text.split()': ("문장 부호도 붙지 않은 온전한 단어여야 합니다", "must be a whole word with no mark stuck to it"),
-    'any(word.startswith("{}") for word in text.split())': ("어느 단어든 그 앞에 있으면 됩니다", "may start any word"),
+    'any(word.startswith("{}") for word in text.split())': ("어느 한 단어의 첫머리이기만 하면 됩니다", "may start any word"),
     'text.startswith("{}")': ("메시지의 맨 앞에 있어야 합니다", "must start the whole message"),
     'text.endswith("{}")': ("메시지의 맨 끝에 있어야 합니다", "must end the whole message"),
 }
@@ -137,7 +137,7 @@ def spotting_keywords(rng):
         examples=[call(f"{a.upper()}! {b}, {a}?"), call(f"{starts_a} {starts_b} {ends_b}"), call(f"my-{a}-2 is here")],
         hidden=[
             [call(f"{b} {starts_a} {ends_a} {b} {ends_b} {a}"), call(f"{a} {a} {a}"), call(f"un{a}d {starts_b}"), call("hello there"), call("")],
-            [call(f"{b.title()}?! ...{a},  {starts_b.upper()}. {ends_a.title()}!"), call(f"x{b}x,{a},z 7{b}7"), call(f"({b})"), call(f"{a.upper()} {a}. {ends_b} {b}"), call(" ?! ")],
+            [call(f"{b.title()}?! ...{a},  {starts_b.upper()}. {ends_a.title()}!"), call(f"x{b}x,{a},z 7{b}7"), call(f"({b})"), call(f"{a[0]}.{a[1:]}"), call(f"{a.upper()} {a}. {ends_b} {b}"), call(" ?! ")],
         ],
         wrong=[
             (CAPITALS_MATTER, code(text="message")),
@@ -176,7 +176,7 @@ TAG_RULES = {
         ("or_always_true", '"broken" or "torn" in text', '`or`의 왼쪽이 그냥 문자열 `"broken"`이어서 조건이 언제나 참이었습니다. `or`의 양쪽에 `in text`를 각각 써야 합니다.', 'The left of the `or` was just the string `"broken"`, which is truthy, so the rule always fitted. Each side needs its own `in text`.'),
     ),
     "urgent": (
-        "`!`와 `?`를 합쳐 두 개 이상 포함하면(`!!`도 두 개입니다)", "has at least two characters that are `!` or `?` (`!!` counts as two)", 'sum(mark in "!?" for mark in text) >= 2', ["now!!", "why? oh!"], "now!",
+        "`!`와 `?`를 합쳐 두 개 이상 포함하면(`!!`도 두 개입니다)", "has at least two characters that are `!` or `?` (`!!` counts as two)", 'sum(mark in "!?" for mark in text) >= 2', ["now!!", "why? oh!", "???"], "now!",
         ("repeats_not_counted", 'sum(mark in "!?" for mark in set(text)) >= 2', "`set(text)`는 중복을 없애므로 `!!`를 하나로 셌습니다. 문자열 자체를 돌아야 나올 때마다 셉니다.", "`set(text)` drops repeats, so `!!` counted as one. Go over the text itself to count each."),
     ),
     "delay": (
@@ -238,7 +238,7 @@ def tagging_slip(rng):
         hidden=[
             *(call(message) for messages in fitting for message in [*messages, f" {messages[1].upper()} "]),
             *(call(fitting[one][1], fitting[other][1]) for one, other in [(1, 0), (2, 0), (2, 1)]),
-            *map(call, [*misses, "", "hello"]),
+            *map(call, [*misses, "", "hello jpg"]),
         ],
         wrong=[(mistake, answer.replace(good, bad)) for mistake, good, bad, *_ in bugs],
         explanation=why,

@@ -123,6 +123,11 @@ CAP_HIDDEN = Mistake(
     ko=("한도에 걸린 실행이 끝난 것처럼 보입니다.", "루프를 끝낸 것이 모델이 아니라 한도일 때는 사유가 따로 있습니다."),
     en=("A run that hit the limit looks finished.", "When the limit ends the loop, and not the model, there is a reason of its own."),
 )
+HOLD_MISSED = Mistake(
+    "hold_missed",
+    ko=("보류해야 할 응답에서도 루프가 계속됩니다.", "호출을 실행하기 전에 그 응답에서 무엇을 확인해야 하나요?"),
+    en=("The loop goes on past a reply that should be held.", "What must be tested in a reply before its calls are run?"),
+)
 DRY_RUN = """
 def dry_run(replies, limit):
     ran = {start}
@@ -130,6 +135,8 @@ def dry_run(replies, limit):
         stop, calls = replies[step]{early}
         if {is_over}:
             return ran, stop
+        if stop == "tool_use" and {is_held}:
+            return ran, "held"
         if stop == "tool_use"{has_room}:
             {step}
     return ran, "{at_cap}"
@@ -143,6 +150,12 @@ PAUSES = [
     ("`pause_turn`이면 아무것도 실행하지 않고 다음 요청으로 넘어갑니다. 그 밖의", "On `pause_turn` it runs nothing, and goes on to the next request. On any other", 'stop not in ("tool_use", "pause_turn")'),
     ("`pause_turn`을 포함해 그 밖의", "On `pause_turn` or any other", 'stop != "tool_use"'),
 ]
+# When a reply is held, in Korean and English; the test; and the calls of such a reply.
+HOLDS = [
+    ('`"pay"` 호출이 하나라도 있으면', 'any of its calls is to `"pay"`', '"pay" in calls', ["fee", "pay"]),
+    ("호출이 세 개 이상이면", "it has three calls or more", "len(calls) >= 3", ["fee", "tax", "fee"]),
+    ("호출이 하나도 없으면", "it has no call at all", "not calls", []),
+]
 LAST_STEPS = [
     ("마지막으로 보낼 수 있는 `limit`번째 요청의 응답이어도 호출을 실행합니다.", "It does so even for the reply to the last request allowed, request number `limit`.", ""),
     ("다만 마지막으로 보낼 수 있는 `limit`번째 요청의 응답이면, 결과를 보낼 수 없으므로 호출을 실행하지 않습니다.", "But it does not run those in the reply to the last request allowed, request number `limit`, since their results could not be sent.", " and step < limit - 1"),
@@ -154,7 +167,8 @@ def dry_runs(rng):
     record_ko, record_en, start, step = rng.choice(RECORDS)
     pause_ko, pause_en, is_over = rng.choice(PAUSES)
     last_ko, last_en, has_room = rng.choice(LAST_STEPS)
-    parts = {"start": start, "cap": "limit", "early": "", "is_over": is_over, "has_room": has_room, "step": step.format("calls"), "at_cap": "max_steps"}
+    held_ko, held_en, is_held, held_calls = rng.choice(HOLDS)
+    parts = {"start": start, "cap": "limit", "early": "", "is_over": is_over, "is_held": is_held, "has_room": has_room, "step": step.format("calls"), "at_cap": "max_steps"}
 
     def code(**changes):
         return DRY_RUN.format(**parts | changes)
@@ -163,13 +177,15 @@ def dry_runs(rng):
         return f"replies = {list(replies)}\ndry_run(replies, {limit})".replace("'", '"')
 
     one, two, done, pause = ("tool_use", ["fee"]), ("tool_use", ["find", "fee"]), ("end_turn", []), ("pause_turn", [])
+    twice, held = ("tool_use", ["fee", "fee"]), ("tool_use", held_calls)
     return writing(
         task=(
             f"""
             에이전트 루프가 무엇을 할지 계산하는 `dry_run(replies, limit)`을 완성하세요. `replies`는 요청마다 받을 응답을 `(중단 사유, 호출한 도구 이름의 리스트)` 꼴로 담은 리스트이고, 도중에 모자라는 일은 없습니다.
 
             - 요청은 `limit`번까지만 보냅니다. 그때까지 끝나지 않으면 사유는 `"max_steps"`입니다.
-            - 중단 사유가 `tool_use`이면 그 응답의 호출을 모두 실행합니다. {last_ko}
+            - 중단 사유가 `tool_use`인 응답에 {held_ko}, 그 응답에서는 아무것도 실행하지 않고 사유 `"held"`로 끝납니다. `limit`번째 요청의 응답이어도 그렇습니다.
+            - 그 밖의 `tool_use` 응답에서는 호출을 모두 실행합니다. {last_ko}
             - {pause_ko} 중단 사유이면 아무것도 실행하지 않고 그 사유로 끝납니다.
             - 튜플 `(ran, 사유)`를 반환합니다. `ran`은 {record_ko}입니다.
             """,
@@ -177,28 +193,33 @@ def dry_runs(rng):
             Write `dry_run(replies, limit)`, which works out what an agent loop would do. `replies` lists the reply that each request would get, as a pair: `(stop reason, list of the names of the tools called)`. The list is always long enough.
 
             - The loop sends at most `limit` requests. If it has not ended by then, its reason is `"max_steps"`.
-            - On `tool_use` the loop runs all the calls in that reply. {last_en}
+            - A `tool_use` reply is held if {held_en}. The loop then runs nothing from it, and ends with the reason `"held"`, even at request number `limit`.
+            - On any other `tool_use` reply the loop runs all its calls. {last_en}
             - {pause_en} stop reason it runs nothing, and ends with that reason.
             - Return the tuple `(ran, reason)`, where `ran` is {record_en}.
             """,
         ),
         starter="def dry_run(replies, limit):\n    raise NotImplementedError()",
         answer=code(),
-        examples=[run(5, two, ("max_tokens", ["pay"])), run(2, one, two), run(5, pause, one, done)],
+        examples=[run(5, two, ("max_tokens", ["pay"])), run(2, one, two), run(5, pause, one, done), run(5, one, held)],
         hidden=[
-            [run(9, two, two, one, done, one), run(9, done), run(9, one, ("refusal", ["pay"]), done), run(9, two, ("pause_turn", ["pay"]), one, ("stop_sequence", []))],
-            [run(0, done), run(1, two, done), run(2, two, done), run(3, two, one, two, one, done), run(2, pause, pause, done), run(3, pause, two, one, done)],
+            [
+                run(9, two, twice, one, done, one), run(9, done), run(9, one, ("refusal", ["pay", "fee", "tax"]), done),
+                run(9, two, ("pause_turn", ["pay"]), one, ("stop_sequence", [])), run(9, two, held, one, done),
+            ],
+            [run(0, done), run(1, two, done), run(2, two, done), run(3, two, one, two, one, done), run(2, pause, pause, done), run(3, pause, two, one, done), run(1, held, done)],
         ],
         wrong=[
             ("cut_off_call_run", code(early=f"\n        if calls and {is_over}:\n            {step.format('calls')}")),
             (ONE_CALL_RUN, code(step=step.format("calls[:1]"))),
+            (HOLD_MISSED, code(is_held="False")),
             (CAP_OFF, code(cap="limit + 1")),
             (CAP_HIDDEN, code(at_cap="end_turn")),
         ],
         explanation=(
-            f"잘린 응답에도 호출이 들어 있을 수 있으므로 중단 사유부터 보고, `{is_over}`이면 바로 반환합니다. 스텝은 호출이 아니라 요청의 수이므로 응답을 `limit`개까지만 읽습니다. "
+            f"잘린 응답에도 호출이 들어 있을 수 있으므로 중단 사유부터 보고, `{is_over}`이면 바로 반환합니다. `tool_use` 응답은 실행하기 전에 `{is_held}` 조건부터 확인합니다. 스텝은 호출이 아니라 요청의 수이므로 응답을 `limit`개까지만 읽습니다. "
             '반복문이 끝까지 돌았다면 모델이 아니라 한도가 끝낸 것이므로 `"max_steps"`입니다.',
-            f"A cut-off reply can still hold a call, so look at the stop reason first, and return when `{is_over}`. A step is a request, not a call, so at most `limit` replies are read. "
+            f"A cut-off reply can still hold a call, so look at the stop reason first, and return when `{is_over}`. In a `tool_use` reply, test `{is_held}` before anything runs. A step is a request, not a call, so at most `limit` replies are read. "
             'If the loop runs to its end, it was the limit that stopped it, and the reason is `"max_steps"`.',
         ),
     )

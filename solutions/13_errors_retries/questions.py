@@ -194,6 +194,7 @@ def cure_for_each_exception(rng):
         return f'survey_parcels(["van", {kind}(), "hub"])'
 
     kinds = ["ParcelError", "ParcelLost", "DepotBusy", "DepotShut", "ValueError"]
+    unchanged = f"sent, got = {child}(), None\ntry:\n    survey_parcels([sent])\nexcept {child} as error:\n    got = error\ngot is sent"
     return mending(
         task=(
             f"""
@@ -220,6 +221,7 @@ def cure_for_each_exception(rng):
             *(f'survey_parcels([0, {kind}("A-1002"), "", None, {kind}()])' for kind in kinds),
             f'survey_parcels([{parent}(), "van", {child}(), "van"])',
             *(f"class ParcelDelayed({kind}): pass\n{call('ParcelDelayed')}" for kind, action in [(child, special), (parent, usual)] if action == NOTE),
+            *[unchanged] * (special == "raise"),
             "survey_parcels([])",
         ],
         wrong=[(other, source) for other, source, *_ in bugs if source != starter],
@@ -239,14 +241,14 @@ def plan_for_retries(rng):
     ending, twist_ko, twist_en = rng.choice([
         (f"min(wait, {bound})", f"기본 대기 시간만큼 기다리되, {bound}초보다 오래 기다리지는 않습니다.", f"The wait is the basic wait, but never more than {bound} seconds."),
         (f"max(wait, {bound}) if status == 429 else wait",
-         f"보통은 기본 대기 시간만큼 기다립니다. 429를 받았는데 기본 대기 시간이 {bound}초보다 짧으면, 그 한 번만 {bound}초를 기다립니다. {unaffected_ko}",
-         f"The wait is usually the basic wait. After a 429, if the basic wait is under {bound} seconds, that one wait is {bound} seconds. {unaffected_en}"),
+         f"보통은 기본 대기 시간만큼 기다립니다. 다만 429를 받고 재시도할 때는 매번 기본 대기 시간과 {bound}초 가운데 긴 쪽만큼 기다립니다. {unaffected_ko}",
+         f"The wait is usually the basic wait. But each time that a 429 is retried, the wait is the basic wait or {bound} seconds, whichever is longer. {unaffected_en}"),
         (f"{bound} if status == 429 else wait",
-         f"보통은 기본 대기 시간만큼 기다립니다. 429를 받으면 그 한 번만 기본 대기 시간 대신 {bound}초를 기다립니다. {unaffected_ko}",
-         f"The wait is usually the basic wait. After a 429, that one wait is {bound} seconds, whatever the basic wait is. {unaffected_en}"),
+         f"보통은 기본 대기 시간만큼 기다립니다. 다만 429를 받고 재시도할 때는 매번 기본 대기 시간 대신 {bound}초를 기다립니다. {unaffected_ko}",
+         f"The wait is usually the basic wait. But each time that a 429 is retried, the wait is {bound} seconds, whatever the basic wait is. {unaffected_en}"),
         (f"wait + {bound} if status == 529 else wait",
-         f"보통은 기본 대기 시간만큼 기다립니다. 529를 받으면 그 한 번만 기본 대기 시간에 {bound}초를 더해 기다립니다. {unaffected_ko}",
-         f"The wait is usually the basic wait. After a 529, {bound} seconds are added to that one wait. {unaffected_en}"),
+         f"보통은 기본 대기 시간만큼 기다립니다. 다만 529를 받고 재시도할 때는 매번 기본 대기 시간에 {bound}초를 더해 기다립니다. {unaffected_ko}",
+         f"The wait is usually the basic wait. But each time that a 529 is retried, the wait is the basic wait plus {bound} seconds. {unaffected_en}"),
     ])
 
     def code(final="status != 429 and status < 500", spent=spent, power="(self.failures - 1)"):
@@ -272,6 +274,7 @@ def plan_for_retries(rng):
     def used_up(limit):
         return run(limit, *[500] * (limit + (spent == ">")))
 
+    every_failure_counts = f"plan = RetryPlan({3 - (spent == '>')})\n[plan.wait_after(s) is None for s in [429, 529, 429]]"
     return writing(
         task=(
             f"""
@@ -305,7 +308,7 @@ def plan_for_retries(rng):
         examples=[run(9, 429, 500, 529, 500), run(9, 500, 400), used_up(2)],
         hidden=[
             [run(9, 529, 429, 503, 429, 529, 500), run(9, 429, 429, 404), run(9, 401), run(9, 499)],
-            [used_up(1), used_up(4), "one, two = RetryPlan(3), RetryPlan(3)\n[p.wait_after(500) for p in [one, two, one]]"],
+            [used_up(1), used_up(4), *[used_up(0)] * (spent == ">"), every_failure_counts, "one, two = RetryPlan(3), RetryPlan(3)\n[p.wait_after(500) for p in [one, two, one]]"],
         ],
         wrong=[
             (WAITS_IN_VAIN, code(final="status < 400")),
@@ -356,15 +359,11 @@ def layers_of_retries(rng):
     else:
         end = (f"{failures + 1}번째 요청의 {last} 응답이 두 반복문을 모두 끝냅니다.", f"Request {failures + 1} gets a {last}, which ends both loops.")
     return prediction(
-        task=(
-            "아래 코드를 실행하고 나면 리스트 `[len(sent), waits]`의 값은 무엇일까요? 실행하지 말고 읽어서 답하세요.",
-            "After this code has run, what is the value of the list `[len(sent), waits]`? Answer by reading the code, without running it.",
-        ),
         code=code("max_retries + 1"),
         asked=["[len(sent), waits]"],
         wrong=[(ONE_LAYER_COUNTED, code("1")), (TRIES_OR_RETRIES, code("max_retries"))],
         explanation=(
             f"바깥 시도 한 번이 요청을 {retries + 1}번까지 보내므로 최대 {tries} × {retries + 1}번입니다. {end[0]} `waits`는 바깥 시도가 `break` 없이 끝날 때마다 하나씩 늘어납니다.",
-            f"One outer try sends up to {retries + 1} requests, so there can be {tries} × {retries + 1}. {end[1]} `waits` grows by one for each outer try that does not reach its `break`.",
+            f"One outer try sends up to {retries + 1} requests, so there can be {tries} × {retries + 1} in all. {end[1]} `waits` grows by one for each outer try that does not reach its `break`.",
         ),
     )

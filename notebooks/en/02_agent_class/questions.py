@@ -102,7 +102,7 @@ ATTRIBUTE_NOT_UPDATED = Mistake(
 )
 # When a parcel is refused: in Korean, in English, the test, and the test with its edge misplaced.
 CRATE_RULES = [
-    ("넣고 난 `total`이 `limit`보다 커지면", "adding its weight would take `total` above `limit`", "self.total + weight > self.limit", "self.total + weight >= self.limit"),
+    ("그 소포를 넣었을 때 `total`이 `limit`보다 커진다면", "adding its weight would take `total` above `limit`", "self.total + weight > self.limit", "self.total + weight >= self.limit"),
     ("그 소포 하나의 무게가 `limit`보다 크면", "its own weight is above `limit`", "weight > self.limit", "weight >= self.limit"),
     ("넣기 전의 `total`이 이미 `limit` 이상이면", "`total` is already `limit` or more before the parcel is added", "self.total >= self.limit", "self.total > self.limit"),
     ("소포가 이미 `limit`개 들어 있으면", "the crate already holds `limit` parcels", "len(self.weights) >= self.limit", "len(self.weights) > self.limit"),
@@ -150,7 +150,7 @@ def crate_with_a_rule(rng):
 
     return writing(
         task=(
-            f"소포를 담는 상자 `ParcelCrate(limit={usual})` 클래스를 쓰세요.\n\n"
+            f"소포를 담는 상자 `ParcelCrate(limit={usual})` 클래스를 완성하세요.\n\n"
             f"- 새 상자의 속성은 `limit`(받은 값, 생략하면 {usual}), `weights`(그 상자만의 빈 리스트), `total`(0)입니다.\n"
             f"- `put(weight)`는 소포 하나를 넣습니다. 그 무게를 `weights` 끝에 추가하고 `total`에 더한 뒤, {result_ko} 반환합니다.\n"
             f"- 단, {rule_ko} 아무것도 바꾸지 않고 {refusal_ko}.",
@@ -194,7 +194,7 @@ KIND_TESTED_LATE = Mistake(
     en=("The code crashed by using a value as a string before testing its kind.", "`or` looks at its left side first. Which question must come first?"),
 )
 STAMP_RESULTS = [
-    ("새 도장 수를", "the new number of stamps", "self.stamps"),
+    ("카드에 찍힌 도장의 전체 개수를", "how many stamps the card now has in all", "self.stamps"),
     ("그때의 `is_full()` 값을", "what `is_full()` gives after that", "self.is_full()"),
     ("`goal`을 넘는 도장의 수(없으면 0)를", "how many stamps there are beyond `goal` (0 if none)", "max(self.stamps, self.goal) - self.goal"),
 ]

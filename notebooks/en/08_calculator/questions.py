@@ -58,8 +58,8 @@ def tree_walks(rng):
     tree = bracketed(ast.parse(text, mode="eval").body)
     return prediction(
         task=(
-            "아래 코드를 실행하고 나면 각 식의 값은 무엇일까요? 읽어서 답하세요. `+`, `-`, `*`의 클래스 이름은 `Add`, `Sub`, `Mult`입니다.",
-            "After this code has run, what is the value of each expression? Answer by reading it. The classes of `+`, `-` and `*` are named `Add`, `Sub` and `Mult`.",
+            "아래 코드를 실행하고 나면 각 식의 값은 무엇일까요? 실행하지 말고 읽어서 답하세요. `+`, `-`, `*`의 클래스 이름은 `Add`, `Sub`, `Mult`입니다.",
+            "After this code has run, what is the value of each expression? Answer by reading it, without running it. The classes of `+`, `-` and `*` are named `Add`, `Sub` and `Mult`.",
         ),
         code=code(text, moment),
         asked=["seen", "result"],
@@ -105,7 +105,7 @@ def nested_boxes(rng):
         (f"{n} 이상인 가격의 개수", f"how many of the prices are {n} or more", f"1 if thing >= {n} else 0", "0", adding),
         (f"{n} 이하인 가격을 순서대로 담은, 중첩 없는 리스트", f"one flat list of the prices that are {n} or less, in order", f"[thing] if thing <= {n} else []", "[]", adding),
         (f"모든 가격에 상자 하나당 포장비 {n}원을 더한 합계(빈 상자와 맨 바깥 상자도 셉니다)", f"the sum of the prices, plus {n} for every box, empty and outermost ones included", "thing", str(n), adding),
-        (f"상자의 모양은 그대로 두고 가격마다 {n}원을 올린 새 값", f"a copy with the same boxes, in which each price is {n} higher", f"thing + {n}", "[]", "result.append(open_boxes(inner))"),
+        (f"상자의 모양은 그대로 두고 가격마다 {n}원을 올린 복사본(`thing`은 바꾸지 않습니다)", f"a copy with the same boxes, in which each price is {n} higher (`thing` does not change)", f"thing + {n}", "[]", "result.append(open_boxes(inner))"),
         ("가장 높은 가격(가격이 하나도 없으면 0)", "the highest price, or 0 if there is none", "thing", "0", "result = max(result, open_boxes(inner))"),
     ])
     kinds_ko, kinds_en, is_price, loosely = rng.choice([
@@ -120,6 +120,7 @@ def nested_boxes(rng):
     def calls(*things):
         return [f"open_boxes({thing})" for thing in things]
 
+    unchanged = ["box = [1, [2]]\nopen_boxes(box)\nbox"] if "append" in step else []
     return writing(
         task=(
             f"""
@@ -139,7 +140,7 @@ def nested_boxes(rng):
         answer=code(),
         examples=calls([1, [n, [9]], []], n, [2.5], [2, [True]]),
         hidden=[
-            calls([], [[[]]], 0, 9, [[0, n], [[n + 1, [n - 1]], n], 12], [20, [1, 1]]),
+            calls([], [[[]]], 0, 9, [[0, n], [[n + 1, [n - 1]], n], 12], [20, [1, 1]]) + unchanged,
             calls([[2], [n, 10]], [1, [8.5]], [1, ["5"]], [[None]], False, [[1], (2, 3)], '""', [3, [[False]]]),
         ],
         wrong=[
@@ -230,7 +231,7 @@ def formula_allow_lists(rng):
             `is_plain_formula(node)` gets the syntax tree of a fee formula, as `formula_tree(text)` makes it. It should return `True` if the formula is made only of the things below, and otherwise `False`. Brackets are allowed anywhere. Mend the one bug.
 
             - {"Integers and floats" if has_floats else "Integers"}. `True` and `False` are not numbers.
-            - Between two values, the operators {listed}. {"A minus sign may stand" if has_minus else "No sign may stand"} before a value{", but a plus sign may not" if has_minus else ""}.
+            - These operators between two values: {listed}. {"A minus sign may stand" if has_minus else "No sign may stand"} before a value{", but a plus sign may not" if has_minus else ""}.
             """,
         ),
         given=FORMULA,
@@ -239,7 +240,7 @@ def formula_allow_lists(rng):
         answer=IS_PLAIN.format(**parts),
         examples=calls(f"(8 {a} 2) {b} 3", f"-8 {b} 2", "0.5", "8 ** 2", f"8 {a} pay()", "True"),
         hidden=calls(
-            *(f"6 {sign} 3" for sign in [*OPERATORS, "%", "//", "**"]),
+            *(f"6 {sign} 3" for sign in [*OPERATORS, "%", "//", "**", "|"]),
             "0", "2.5", "-4", "+4", "-fee", "'5'", "None", "fee", "1, 2", f"0 {b} (1 {a} (2 {b} 3))",
             f"False {a} 1", f"1 {a} (2 {b} True)", f"(fee {a} 2) {b} 3", f"1 {b} (2 {others[0]} 3)",
             f"fee {a} tax", f"(1 ** 2) {b} True",

@@ -49,8 +49,8 @@ def requests_sent(rng):
     everything = f"{a}{a.upper()}{b}{b.upper()}{c}"
     return prediction(
         task=(
-            "`create`는 API를 흉내 낸 함수로, 받은 내용을 `sent`에 적고 마지막 메시지를 대문자로 바꿔 답합니다. 코드를 실행하고 나면 각 식의 값은 무엇일까요? 읽어서 답하세요.",
-            "`create` stands in for the API: it notes what it gets in `sent`, and replies with the last message in capitals. After this code has run, what is the value of each expression? Answer by reading it.",
+            "`create`는 API를 흉내 낸 함수로, 받은 내용을 `sent`에 적고 마지막 메시지를 대문자로 바꿔 답합니다. 코드를 실행하고 나면 각 식의 값은 무엇일까요? 실행하지 말고 읽어서 답하세요.",
+            "`create` stands in for the API: it notes what it gets in `sent`, and replies with the last message in capitals. After this code has run, what is the value of each expression? Answer by reading it, without running it.",
         ),
         code=code(second[0], third[0]),
         asked=["sent[2]", "sent[3]"],
@@ -190,7 +190,7 @@ def chat_bill(system, turns):
 """
 MEMORIES = [
     ("지금까지의 모든 질문과 응답", "all the earlier questions and replies", "past += question + answer"),
-    ("바로 앞의 질문과 응답 한 쌍", "only the one question and reply just before it", "past = question + answer"),
+    ("바로 앞 요청의 질문과 응답(그 이전 것은 빼고)", "the previous request's question and reply, and none before those", "past = question + answer"),
     ("지금까지의 모든 질문(응답은 빼고)", "all the earlier questions, without their replies", "past += question"),
 ]
 

@@ -126,7 +126,7 @@ def schema_from(arguments, names):
     properties = {{}}
     for name, value in arguments.items():
         if isinstance(value, list):
-            properties[name] = {{"type": "string", "enum": value}}
+            properties[name] = {listed}
         else:
             properties[name] = {{"type": {word}}}{described}
     schema = {{"type": "object", "properties": properties}}
@@ -135,9 +135,27 @@ def schema_from(arguments, names):
 """
 # What an argument is given as, in Korean and English; the code for its class; a string, an integer, a float and a boolean.
 FORMS = [
-    ("파이썬 클래스(`str`, `int`, `float`, `bool`)", "its Python class: `str`, `int`, `float` or `bool`", "value", ["str", "int", "float", "bool"]),
-    ("예시 값(문자열, 정수, 실수, 불리언)", "a sample value: a string, an integer, a float or a boolean", "type(value)", ['""', "0", "2.5", "False"]),
+    ("파이썬 클래스(`str`, `int`, `float`, `bool`)", "its Python class: `str`, `int`, `float` or `bool`", "{}", ["str", "int", "float", "bool"]),
+    ("예시 값(문자열, 정수, 실수, 불리언)", "a sample value: a string, an integer, a float or a boolean", "type({})", ['""', "0", "2.5", "False"]),
 ]
+# What a list stands for, in Korean and English, and the entry that it gets.
+LISTS = {
+    "strings": (
+        '값이 리스트이면 그 인자에 허용할 문자열을 모은 것입니다. 이런 인자는 `"type"`이 `"string"`이고, 그 리스트를 `"enum"` 키에 담습니다.',
+        'A list holds the strings allowed. Such an argument has the type `"string"`, and also has that list under the key `"enum"`.',
+        '{{"type": "string", "enum": value}}',
+    ),
+    "values": (
+        '값이 리스트이면 그 인자에 허용할 값을 모은 것으로, 항목이 하나 이상이고 자료형이 모두 같습니다. 이런 인자는 `"type"`이 그 항목들의 자료형을 따르고, 그 리스트를 `"enum"` 키에 담습니다.',
+        'A list holds the values allowed: one or more, all of one class. Such an argument has the type of those values, and also has that list under the key `"enum"`.',
+        '{{"type": {of_value}, "enum": value}}',
+    ),
+    "array": (
+        '값이 리스트이면 그 인자는 배열입니다. 리스트에는 항목이 하나만 있고, 그것이 위와 같은 방식으로 배열 항목의 자료형을 나타냅니다. 이런 인자는 `"type"`이 `"array"`이고, `"items"` 키에 `{"type": 항목의 자료형}`을 담습니다.',
+        'A list means that the argument is an array. It holds one thing, which gives the type of the array\'s items in the same way as above. Such an argument has the type `"array"`, and also has `{"type": the items\' type}` under the key `"items"`.',
+        '{{"type": "array", "items": {{"type": {of_item}}}}}',
+    ),
+}
 NAMES = [
     ("`names`에 있는", "are in `names`", "[name for name in arguments if name in names]", "꼭 필요한", "must be given"),
     ("`names`에 없는", "are not in `names`", "[name for name in arguments if name not in names]", "빼도 되는", "may be left out"),
@@ -154,26 +172,37 @@ def schema_makers(rng):
     form_ko, form_en, kind, (text, whole, real, truth) = rng.choice(FORMS)
     (names_ko, names_en, required, role_ko, role_en), (_, _, opposite, *_) = rng.sample(NAMES, 2)
     extra_ko, extra_en, extra = rng.choice(EXTRAS)
-    parts = {"word": f"words[{kind}]", "required": required, "described": "", "closed": ""} | extra
+    meaning = rng.choice(list(LISTS))
+    list_ko, list_en, listed = LISTS[meaning]
+    shown, sizes, others = {
+        "strings": ('["S"]', '["S", "M"]', '["card"]'),
+        "values": ("[1, 2]", '["S", "M"]', "[False]"),
+        "array": (f"[{whole}]", f"[{text}]", f"[{truth}]"),
+    }[meaning]
+    lookup, inner_key = f"words[{kind.format('value')}]", "items" if meaning == "array" else "enum"
 
-    def code(**changes):
-        return SCHEMA_FROM.format(**parts | changes)
+    def code(naming="words[{}]", required=required):
+        word, of_item, of_value = (naming.format(each) for each in (kind.format("value"), kind.format("value[0]"), "type(value[0])"))
+        parts = {"word": word, "listed": listed.format(of_item=of_item, of_value=of_value), "required": required, "described": "", "closed": ""}
+        return SCHEMA_FROM.format(**parts | extra)
 
     return writing(
         task=(
             f"""
-            도구의 `input_schema`를 반환하는 `schema_from(arguments, names)`를 완성하세요. `arguments`의 키는 인자의 이름이고, 값은 그 인자의 {form_ko}이거나 허용할 문자열의 리스트입니다. `names`는 그 가운데 {role_ko} 인자의 이름을 담은 리스트입니다.
+            도구의 `input_schema`를 반환하는 `schema_from(arguments, names)`를 완성하세요. `arguments`의 키는 인자의 이름이고, 값은 그 인자의 {form_ko}이거나 리스트입니다. `names`는 그 가운데 {role_ko} 인자의 이름을 담은 리스트입니다.
 
             - 스키마에는 `"type": "object"`, `"properties"`, `"required"`가 있습니다. `"properties"`는 인자의 이름이 키, 그 인자를 설명하는 딕셔너리가 값인 딕셔너리입니다.
-            - 인자의 `"type"`은 `"string"`, `"integer"`, `"number"`, `"boolean"` 중 하나입니다. 리스트로 주어진 인자는 `"type"`이 `"string"`이고, 그 리스트를 `"enum"` 키에 담습니다.
+            - 인자의 `"type"`은 문자열이면 `"string"`, 정수이면 `"integer"`, 실수이면 `"number"`, 불리언이면 `"boolean"`입니다.
+            - {list_ko}
             - `"required"`는 {names_ko} 인자의 이름을 `arguments`의 순서대로 담은 리스트입니다.
             - {extra_ko}
             """,
             f"""
-            Write `schema_from(arguments, names)`, which returns a tool's `input_schema`. `arguments` maps each argument's name either to a list of the strings allowed, or to {form_en}. `names` is a list of the names of the arguments that {role_en}.
+            Write `schema_from(arguments, names)`, which returns a tool's `input_schema`. `arguments` maps each argument's name either to a list, or to {form_en}. `names` is a list of the names of the arguments that {role_en}.
 
             - The schema has `"type": "object"`, `"properties"` and `"required"`. `"properties"` maps each argument's name to a dict that describes the argument.
-            - An argument's `"type"` is `"string"`, `"integer"`, `"number"` or `"boolean"`. An argument that is given as a list has the type `"string"`, and also has that list under the key `"enum"`.
+            - An argument's `"type"` is `"string"` for a string, `"integer"` for an integer, `"number"` for a float and `"boolean"` for a boolean.
+            - {list_en}
             - `"required"` lists the arguments that {names_en}, in the order of `arguments`.
             - {extra_en}
             """,
@@ -183,18 +212,18 @@ def schema_makers(rng):
         examples=[
             "schema_from({}, [])" + '["additionalProperties"]' * ("additionalProperties" in extra_en),
             f'made = schema_from({{"is_gift": {truth}}}, [])["properties"]\nmade["is_gift"]',
-            'made = schema_from({"size": ["S"]}, [])["properties"]\nmade["size"]',
+            f'made = schema_from({{"size": {shown}}}, [])["properties"]\nmade["size"]',
             f'schema_from({{"note": {text}, "boxes": {whole}}}, ["boxes"])["required"]',
         ],
         hidden=[
             [f'schema_from({{"order_id": {text}, "boxes": {whole}, "weight": {real}, "is_a_gift": {truth}}}, ["weight", "order_id"])', "schema_from({}, [])"],
-            [f'schema_from({{"size": ["S", "M"], "gift_wrap": {truth}, "pay_by": ["card"]}}, {names})' for names in ("[]", '["pay_by", "size", "gift_wrap"]')],
+            [f'schema_from({{"size": {sizes}, "gift_wrap": {truth}, "pay_by": {others}}}, {names})' for names in ("[]", '["pay_by", "size", "gift_wrap"]')],
         ],
-        wrong=[(PYTHON_TYPE_NAMES, code(word=f"{kind}.__name__")), (OTHERS_REQUIRED, code(required=opposite)), (OTHERS_REQUIRED, code(required="names"))],
+        wrong=[(PYTHON_TYPE_NAMES, code(naming="{}.__name__")), (OTHERS_REQUIRED, code(required=opposite)), (OTHERS_REQUIRED, code(required="names"))],
         explanation=(
-            f'JSON Schema의 자료형 이름은 파이썬과 다르므로, 클래스가 키인 딕셔너리에서 `words[{kind}]`처럼 찾습니다. `"enum"`은 인자 하나의 항목 안에, `"required"`는 `"properties"` 옆에 둡니다. '
+            f'JSON Schema의 자료형 이름은 파이썬과 다르므로, 클래스가 키인 딕셔너리에서 `{lookup}`처럼 찾습니다. `"{inner_key}"` 키는 인자 하나의 항목 안에, `"required"`는 `"properties"` 옆에 둡니다. '
             f"필수 인자는 `arguments`를 돌며 {names_ko} 것을 골라야 순서가 맞습니다.",
-            f'JSON Schema has its own names for types, so `words[{kind}]` looks them up by class. `"enum"` goes inside one argument\'s entry, and `"required"` beside `"properties"`. '
+            f'JSON Schema has its own names for types, so `{lookup}` looks them up by class. `"{inner_key}"` goes inside one argument\'s entry, and `"required"` beside `"properties"`. '
             f"Going through `arguments` for those that {names_en} keeps their order.",
         ),
     )
@@ -271,8 +300,8 @@ def saved_results(rng):
     together = "\n".join([
         'chat, other = saved_trip("a", "fee", {"rate": 5}, "450"), saved_trip("b", "stock", {}, "7")',
         'chat[1]["content"] += [{"type": "text", "text": "OK"}] + other[1]["content"]',
-        'chat[2]["content"] += other[2]["content"]',
     ])
+    answered = ['chat[2]["content"] += other[2]["content"]', 'chat[2]["content"] = other[2]["content"] + chat[2]["content"]']
     long = "chat = " + " + ".join(f'saved_trip("{call_id}", "{name}", {args}, "{text}")' for call_id, name, args, text in trips)
     return mending(
         task=(
@@ -286,7 +315,7 @@ def saved_results(rng):
         mistake=mistake,
         answer=OUTPUTS.format(**parts),
         examples=[f'{short}\nsaved_outputs(chat, "fee")', 'saved_outputs([], "fee")'],
-        hidden=[*(f'{long}\nsaved_outputs(chat, "{name}")' for name in ("fee", "stock", "paid", "clock")), f'{together}\nsaved_outputs(chat, "fee")'],
+        hidden=[*(f'{long}\nsaved_outputs(chat, "{name}")' for name in ("fee", "stock", "paid", "clock")), *(f'{together}\n{line}\nsaved_outputs(chat, "fee")' for line in answered)],
         explanation=(
             f"{why_ko} 도구 결과는 `user` 메시지 안의 블록이고, 내용은 글이며, `tool_use_id`로 호출의 `id`를 가리킵니다.",
             f"{why_en} A tool result is a block in a `user` message. Its content is text, and its `tool_use_id` is the `id` of its call.",

@@ -192,7 +192,7 @@ def whose_yes_counts(rng):
         hidden=[
             [
                 call(), call("hana:y"), call("boss:y"), call("boss:YES ", "theo: y"), call("hana:y", "theo:y"),
-                call("boss:", "hana:y"), call("boss:yes?", "hana:ye"), call("boss:y", "hana:n"),
+                call("boss:", "hana:y"), call("boss:yes?", "hana:ye"), call("boss:y", "hana:n"), call("hana:y", "theo:y", "boss:y"), call("hana:y", "theo:y", "sora:y"),
                 call("boss:no", "hana:y", "theo:y"), call("boss:y", "hana:y", "theo:n", "sora:n"),
             ],
             [
@@ -215,7 +215,7 @@ def whose_yes_counts(rng):
         explanation=(
             f"사람마다 딕셔너리에 항목을 하나만 두면 같은 사람을 두 번 세지 않습니다. 여러 번 대답한 사람은 {REPEATS[store][0]}. "
             f"승인하는 대답만 나열하면 나머지는 기본 거부가 되고, 마지막에 {QUORUMS[quorum][0]} 통과입니다.",
-            f"A dict with one entry for each person counts nobody twice, and for someone who answers again, {REPEATS[store][1]}. "
+            f"A dict with one entry for each person counts nobody twice. If someone answers again, {REPEATS[store][1]}. "
             f"Naming only the answers that approve denies the rest by default. It then passes if {QUORUMS[quorum][1]}.",
         ),
     )
@@ -286,7 +286,7 @@ def paying_only_once(rng):
             f"""
             여러 `VoucherTill`이 지급 장부인 리스트 `books` 하나를 함께 씁니다. `give(new, answer)`에서 `new`는 지급할 상품권(`ShopVoucher`)이고, `answer`는 승인을 요청받은 사람의 대답입니다. `give`는 아래 규칙 중 처음으로 해당하는 것을 따라야 합니다. 버그 하나를 고치세요.
 
-            1. {SAMENESS[same][0]} `new`와 같은 상품권이 장부에 이미 있으면, 아무것도 적지 않고 {REPLIES[reply][0]} 반환합니다.
+            1. {SAMENESS[same][0]} `new`의 것과 같은 상품권이 장부에 이미 있으면, 아무것도 적지 않고 {REPLIES[reply][0]} 반환합니다.
             2. 금액이 {limit} {over_ko}인데 `answer`가 정확히 `True`가 아니면, 아무것도 적지 않고 `"denied"`를 반환합니다.
             3. 그 밖에는 `new`를 장부에 추가하고 그 금액을 반환합니다.
             """,
@@ -321,6 +321,7 @@ def paying_only_once(rng):
             story(*earlier, give("hana", "A-2", 400)),
             story(*earlier, give("sora", "A-1", 9000)),
             story(*earlier, give("theo", "A-4", 0), give("theo", "A-4", 500)),
+            story("till = VoucherTill(books)", *earlier, 'till.give(ShopVoucher("sora", "A-1", 400))'),
             story(give("jun", "A-2", 9000, "False"), give("jun", "A-2", 9500, "True")),
             *(story(give("jun", "A-2", limit + extra, answer)) for extra, answer in [(0, ""), (1, "1"), (1, '"y"'), (1, ""), (-1, "")]),
         ],

@@ -67,10 +67,6 @@ def notes_that_last(rng):
     while True:
         changes = draw_changes()
         question = prediction(
-            task=(
-                "아래 코드를 실행하고 나면 `sorted(row[0] for row in rows)`의 값은 무엇일까요? 실행하지 말고 읽어서 답하세요.",
-                "After this code has run, what is the value of `sorted(row[0] for row in rows)`? Answer by reading the code, without running it.",
-            ),
             code=code(changes),
             asked=["sorted(row[0] for row in rows)"],
             wrong=[

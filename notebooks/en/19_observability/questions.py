@@ -36,6 +36,11 @@ SCOPES = [
     (["found += below(event.id) or [event]"], "자손 가운데 자식이 없는 이벤트만 고릅니다.", "Pick only the descendants that have no children of their own."),
     (['if event.kind == "tool":', "    found.append(event)", "found += below(event.id)"],
      '자손 가운데 `kind`가 `"tool"`인 이벤트만 고릅니다.', 'Pick only the descendants whose `kind` is `"tool"`.'),
+    (['if event.kind == "tool":', "    found.append(event)", "else:", "    found += below(event.id)"],
+     '자손 가운데 `kind`가 `"tool"`인 이벤트만 고릅니다. 다만 그렇게 고른 이벤트의 자손은 `"tool"`이어도 고르지 않습니다.',
+     'Pick only the descendants whose `kind` is `"tool"`. But pick nothing that is a descendant of a picked event, even if it is a `"tool"` too.'),
+    (["if any(e.parent == event.id for e in events):", "    found += [event] + below(event.id)"],
+     "자손 가운데 자식이 하나라도 있는 이벤트만 고릅니다.", "Pick only the descendants that have at least one child of their own."),
 ]
 # What is returned, what is returned by mistake, and its words.
 MEASURES = [
@@ -47,14 +52,24 @@ MEASURES = [
     ("[e.id for e in sorted(picked, key=lambda e: e.start)]", "[e.id for e in sorted(picked, key=lambda e: e.end)]",
      "고른 이벤트의 `id`를 `start`가 작은 것부터 담은 리스트입니다. `start`가 서로 같은 이벤트는 없습니다.",
      "a list of the picked events' `id`s, smallest `start` first. No two events have the same `start`."),
+    ("sum(e.end - e.start for e in picked)", "max(e.end for e in picked) - min(e.start for e in picked)",
+     "고른 이벤트마다 걸린 시간(`end - start`)을 구해 모두 더한 값입니다. 시간이 겹쳐도 각각 더합니다.",
+     "the sum of the times (`end - start`) that the picked events took, each counted in full even where they overlap."),
+    ("max(picked, key=lambda e: e.start).id", "max(picked, key=lambda e: e.end).id",
+     "고른 이벤트 가운데 `start`가 가장 큰 것의 `id`입니다. `start`가 서로 같은 이벤트는 없습니다.",
+     "the `id` of the picked event with the largest `start`. No two events have the same `start`."),
+    ("[e.id for e in sorted(picked, key=lambda e: e.end - e.start)]", "[e.id for e in sorted(picked, key=lambda e: e.end)]",
+     "고른 이벤트의 `id`를 걸린 시간(`end - start`)이 짧은 것부터 담은 리스트입니다. 걸린 시간이 서로 같은 이벤트는 없습니다.",
+     "a list of the picked events' `id`s, by the time that they took (`end - start`), shortest first. No two events take equally long."),
 ]
 # Children come before their parents, as in a file, and no two events start together or take equally long.
 HIDDEN_TRACE = [
     ("h", "g", "tool", 6, 9), ("g", "f", "agent", 5, 17), ("f", "a", "tool", 4, 19), ("i", "g", "model", 10, 16),
     ("c", "b", "model", 2, 12), ("d", "b", "tool", 3, 8), ("b", "a", "tool", 1, 18), ("j", "a", "model", 20, 21),
-    ("a", None, "agent", 0, 30), ("k", "lost", "tool", 7, 40),
-    ("n", "m", "tool", 52, 72), ("o", "m", "tool", 53, 55), ("m", "l", "model", 51, 73), ("p", "l", "tool", 70, 74),
-    ("r", "q", "model", 76, 101), ("q", "l", "agent", 75, 102), ("l", None, "agent", 50, 110),
+    ("u", "t", "tool", 24, 31), ("t", "s", "model", 23, 32), ("s", "a", "agent", 22, 41), ("a", None, "agent", 0, 48), ("k", None, "tool", 7, 40),
+    ("n", "m", "tool", 52, 72), ("o", "m", "tool", 56, 58), ("m", "l", "model", 51, 73), ("v", "p", "model", 71, 82), ("p", "l", "tool", 70, 83),
+    ("x", "w", "tool", 54, 68), ("w", "n", "agent", 53, 69), ("r", "q", "model", 76, 101), ("q", "l", "agent", 75, 102),
+    ("z", "y", "model", 97, 101), ("y", "l", "tool", 86, 104), ("e", "l", "tool", 88, 96), ("l", None, "agent", 50, 110),
 ]
 
 
@@ -124,8 +139,8 @@ def asking_a_trace(rng):
         """,
         starter="def survey_branch(events, top):\n    raise NotImplementedError()",
         answer=code(),
-        examples=[f'survey_branch(desk_spans, "{top}")' for top in ("desk", "helper", "ask")],
-        hidden=[[call("a"), call("b"), call("j"), call("a", [])], [call("l"), call("f"), call("g"), call("l", HIDDEN_TRACE[::-1])]],
+        examples=[f'survey_branch(desk_spans, "{top}")' for top in ("desk", "hire", "helper", "ask")],
+        hidden=[[call("a"), call("b"), call("j"), call("k")], [call("l"), call("f"), call("g"), call("l", HIDDEN_TRACE[::-1])]],
         wrong=[
             (ONE_LEVEL_ONLY, code(scope=[line.replace("below(event.id)", "[]") for line in scope])),
             (WRONG_EVENTS_PICKED, code(scope=["found += [event] + below(event.id)"])),
@@ -183,7 +198,6 @@ def what_a_failure_leaves(rng):
         else ("`finally`가 없으므로 예외가 빠져나가지 않은 호출만 이름을 적고, 자식이 부모보다 먼저입니다.", "With no `finally`, a name is written only if no exception gets out, a child's before its parent's.")
     )
     return prediction(
-        task=("아래 코드를 실행하고 나면 `written`의 값은 무엇일까요? 실행하지 말고 읽어서 답하세요.", "After this code has run, what is the value of `written`? Answer by reading the code, without running it."),
         code=code(),
         asked=["written"],
         wrong=[

@@ -86,6 +86,13 @@ def when_a_coroutine_runs(rng):
     )
 
 
+# Which names are picked: the test, and its words.
+PICKS = [
+    ("name in names", "`names`에 있는", "are in `names`"),
+    ("name not in names", "`names`에 없는", "are not in `names`"),
+    ("any(name.startswith(each) for each in names)", "`names`의 문자열 중 하나로 시작하는", "start with any of the strings in `names`"),
+    ('name.split(".")[0] in names', "첫 번째 점의 앞부분(점이 없으면 이름 전체)이 `names`에 있는", "have their first part in `names` (the part before the first dot, or the whole name if it has no dot)"),
+]
 # When it has enough, what it returns, and its words.
 HARVESTS = [
     ("", '[name.replace(".", "_") for name in found]',
@@ -98,12 +105,21 @@ HARVESTS = [
     (" or found", "found[0] if found else None",
      "고른 이름 가운데 서버가 가장 먼저 준 것을 반환합니다. 고른 이름이 없으면 `None`을 반환합니다.",
      "It returns the picked name that the server gives first, or `None` if no name is picked."),
+    ("", "found[-1] if found else None",
+     "고른 이름 가운데 서버가 가장 나중에 준 것을 반환합니다. 고른 이름이 없으면 `None`을 반환합니다.",
+     "It returns the picked name that the server gives last, or `None` if no name is picked."),
+    ("", "max(found, key=len) if found else None",
+     "고른 이름 가운데 가장 긴 것을 반환합니다. 길이가 같으면 서버가 먼저 준 것이고, 고른 이름이 없으면 `None`입니다.",
+     "It returns the longest picked name. Of equally long ones, that is the one that the server gives first. If no name is picked, it returns `None`."),
+    ("", "len(found) - len(set(found))",
+     "고른 이름이 되풀이된 횟수를 모두 더해 반환합니다. 처음 나온 것은 세지 않으므로, 세 번 나온 이름은 두 번으로 칩니다.",
+     "It returns how many times a picked name repeats one that came before. A name that comes three times counts as two repeats."),
 ]
 
 
 @family(ko="마지막 페이지까지", en="To the last page", minutes=7)
 def to_the_last_page(rng):
-    test, test_ko, test_en = rng.choice([("in", "있는", "are"), ("not in", "없는", "are not")])
+    test, test_ko, test_en = rng.choice(PICKS)
     enough, result, result_ko, result_en = rng.choice(HARVESTS)
     asking_ko, asking_en = (
         ("같은 페이지를 두 번 요청하지 않습니다. 반환할 이름을 다 찾았으면 다음 페이지는 요청하지 않습니다.", "The function never asks for a page twice. Once it has found all that it will return, it asks for no further page.")
@@ -117,7 +133,7 @@ def to_the_last_page(rng):
                 found = []
                 page = server.list_tools()
                 while True:
-                    found += [name for name in page.tools if name {test} names]
+                    found += [name for name in page.tools if {test}]
                     if {ended}{enough}:
                         return {result}
                     page = server.list_tools(page.next_cursor)
@@ -135,14 +151,14 @@ def to_the_last_page(rng):
             f"""
             `PagedStub`은 `await`가 필요 없는 MCP 서버의 모형입니다. `list_tools()`는 첫 페이지를, `list_tools(cursor)`는 그 커서의 페이지를 주고, `asked`는 요청받은 횟수입니다. 페이지의 `tools`는 도구 이름의 리스트이고, `next_cursor`는 다음 페이지의 커서입니다. 이런 서버와 이름의 리스트를 받는 `pick_offered(server, names)`를 완성하세요.
 
-            - 서버의 도구 이름 가운데 `names`에 {test_ko} 것을 고릅니다. {result_ko}
+            - 서버의 도구 이름 가운데 {test_ko} 것을 고릅니다. {result_ko}
             - `next_cursor`가 `None`인 페이지만 마지막 페이지입니다. 그 밖의 값은 무엇이든 커서이고, 도구가 하나도 없는 페이지도 있을 수 있습니다.
             - {asking_ko}
             """,
             f"""
             `PagedStub` imitates an MCP server, with no need for `await`. `list_tools()` gives the first page, `list_tools(cursor)` gives that cursor's page, and `asked` counts the requests. A page's `tools` is a list of tool names, and its `next_cursor` is the cursor of the next page. Write `pick_offered(server, names)`, which takes such a server and a list of names.
 
-            - The function picks the server's tool names that {test_en} in `names`. {result_en}
+            - The function picks the server's tool names that {test_en}. {result_en}
             - A page is the last only if its `next_cursor` is `None`. Any other value is a cursor, and a page may have no tools.
             - {asking_en}
             """,
@@ -166,7 +182,7 @@ def to_the_last_page(rng):
         starter="def pick_offered(server, names):\n    raise NotImplementedError()",
         answer=code(),
         examples=[
-            call(["tax", "a.b"], (None, "tax", "pay", "a.b", "c.d"), ("p2", "tax", "pay")),
+            call(["tax", "a.b", "c"], (None, "tax", "pay", "a.b", "c.d"), ("p2", "tax", "pay")),
             call(["fee"], (None,), ("", "fee", "pay"), ("p3", "fee", "pay"), ("p4",)),
         ],
         hidden=[
@@ -176,6 +192,8 @@ def to_the_last_page(rng):
                 call(["c", "b", "a", "z"], (None, "b", "y"), ("k", "a", "c", "x", "w"), ("m", "b", "y")),
                 call(["a", "z"], (None, "a"), ("k", "a")),
                 call(["z"], (None, "a"), ("k", "b")),
+                call(["b", "bc.d"], (None, "ab", "x.b", "ab"), ("k", "bc.d", "bc.d"), ("m", "b.x.y", "b", "b.x.y", "b", "b", "ab"), ("n", "bcdefg", "x.b.z.y")),
+                call(["b", "c"], (None, "b", "x"), ("k", "c", "y")),
             ],
             [
                 call(["c.d", "b", "z"], (None,), (7,), (3, "c.d", "e.f"), (1, "b", "a"), (9, "b", "a")),

@@ -154,7 +154,7 @@ def tallying_orders(rng):
         answer=code(),
         examples=[shown((a, 30), (b, 50), (a, 10), (a, 20)), shown((None, 70), ("", 40))],
         hidden=[
-            [call((b, 60), (a, 25), (b, 15), (a, 25), (b, 90), ("x", 5)), call((a, 0), (a, 8), (b, 9), (b, 0)), call()],
+            [call((b, 60), (a, 25), (b, 15), (a, 25), (b, 90), ("x", 5000000)), call((a, 0), (a, 8), (b, 9), (b, 0)), call()],
             [
                 call((None, 40), (a, 7), (None, 10), ("", 3), (None, 20), (a, 2), ("", 9)),
                 call((None, 0)),
@@ -235,7 +235,7 @@ def amending_saved_orders(rng):
         return f"json.loads(amend_saved(text, {number}, {json.dumps(note)}))"
 
     shown = f"text = json.dumps({{7: {{}}, 8: {json.dumps(noted)}}})"
-    hidden = f'text = json.dumps({{0: {{"paid": True}}, 1001: {json.dumps(noted)}, 1002: {json.dumps(barely_noted)}}})'
+    hidden = f'text = json.dumps({{0: {{"paid": True}}, 3: {{}}, 1001: {json.dumps(noted)}, 1002: {json.dumps(barely_noted)}}})'
     return mending(
         task=(
             "`text`는 주문 번호마다 주문(딕셔너리)을 담은 JSON 문자열입니다. `amend_saved(text, number, note)`는 번호가 정수 `number`인 주문에 메모를 남기고, 모든 주문을 다시 JSON 문자열로 반환해야 합니다. 버그 하나를 찾아 고치세요.\n\n"
@@ -248,7 +248,7 @@ def amending_saved_orders(rng):
         answer=answer,
         examples=[f'{shown}\n{call(7, " b ")}["7"]', f'{shown}\n{call(8, "b")}["8"]', 'json.loads(amend_saved("{}", 9, "b"))', '"환불" in amend_saved(\'{"7": {}}\', 7, "환불")'],
         hidden=[
-            *(f"{hidden}\n{call(number, note)}" for number, note in [(0, "\n It's  late \n"), (0, " "), (1001, "a"), (1002, "b"), (5, " c")]),
+            *(f"{hidden}\n{call(number, note)}" for number, note in [(0, "\n It's  late \n"), (0, " "), (3, "a"), (1001, "a"), (1002, "b"), (5, " c")]),
             f'{hidden}\n"배송" in amend_saved(text, 0, "배송")',
         ],
         wrong=[(mistake, source) for mistake, source, _ in bugs],

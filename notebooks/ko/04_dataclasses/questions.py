@@ -111,7 +111,7 @@ LISTED_LINES = [
 SUMMARIES = [
     ("last", '마지막 줄의 `"item"`(줄이 없으면 `None`)', 'the `"item"` of the last line, or `None` with no lines', ["last = None", "if len(self.lines) > 0:", '    last = self.lines[-1]["item"]']),
     ("first", '첫 줄의 `"item"`(줄이 없으면 `None`)', 'the `"item"` of the first line, or `None` with no lines', ["first = None", "if len(self.lines) > 0:", '    first = self.lines[0]["item"]']),
-    ("top", '가장 큰 `"price"`(줄이 없으면 `None`)', 'the highest `"price"` of all the lines, or `None` with no lines', ["top = None", "if len(self.lines) > 0:", '    top = max([line["price"] for line in self.lines])']),
+    ("top", '모든 줄 가운데 가장 큰 `"price"`(줄이 없으면 `None`)', 'the highest `"price"` of all the lines, or `None` with no lines', ["top = None", "if len(self.lines) > 0:", '    top = max([line["price"] for line in self.lines])']),
     ("total", '모든 줄의 `"price"` 합계(줄이 없으면 0)', 'the total `"price"` of all the lines, or 0 with no lines', ["total = 0", "for line in self.lines:", '    total += line["price"]']),
 ]
 RETURN_SLIP = """\

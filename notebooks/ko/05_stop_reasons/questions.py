@@ -51,7 +51,7 @@ def which_case_runs(rng):
         trap = (f"쉼표로 이은 패턴은 두 항목짜리 리스트나 튜플에만 맞으므로 `{trapped}` 호출은 {end[0]}.", f"A pattern with a comma fits only a list or tuple of two items, so `{trapped}` {end[1]}.")
         misread = (COMMA_TAKEN_FOR_OR, code(pair=f"{one} | {two}"))
     else:
-        order = ("그보다 위의 `case`에 맞는 사유만 예외입니다", "unless the `case` above has taken it") if step == 1 else ("아래의 `case`에 적힌 사유도 마찬가지입니다", "even one that a later `case` names")
+        order = ("그보다 위의 `case`가 먼저 받은 사유만 빠집니다", "unless the `case` above has taken it") if step == 1 else ("아래의 `case`에 적힌 사유도 마찬가지입니다", "even one that a later `case` names")
         trap = (f"`case WANTED`는 비교하지 않는 캡처 패턴이어서 조건만 참이면 어떤 사유든 받습니다. {order[0]}.", f"`case WANTED` captures and does not compare, so when its condition holds it takes any reason, {order[1]}.")
         misread = (CAPTURE_TAKEN_FOR_TEST, code(pattern=wanted))
     return prediction(
@@ -229,7 +229,7 @@ def following_stop_reasons(rng):
 
     return mending(
         task=(
-            f"`follow_reasons(reasons, budget)`는 리스트 `reasons`의 중단 사유를 한 스텝에 하나씩, 많아야 `budget`개 읽고 `[결과, {count_ko}]`를 반환해야 합니다. `budget`은 0 이상의 정수이고, 생략하거나 `None`이면 {usual}입니다. 읽는 도중에 `reasons`가 바닥나는 일은 없습니다. 버그 하나를 찾아 고치세요.\n\n"
+            f"`follow_reasons(reasons, budget)`은 리스트 `reasons`의 중단 사유를 한 스텝에 하나씩, 많아야 `budget`개 읽고 `[결과, {count_ko}]`를 반환해야 합니다. `budget`은 0 이상의 정수이고, 생략하거나 `None`이면 {usual}입니다. 읽는 도중에 `reasons`가 바닥나는 일은 없습니다. 버그 하나를 찾아 고치세요.\n\n"
             '- `"tool_use"`가 나오면 계속 읽습니다. 끝나기 전에 `budget`개를 다 읽으면 결과는 `"working"`입니다.\n'
             '- `"end_turn"`이나 `"stop_sequence"`가 나오면 `"answer"`로 끝납니다.\n'
             f'- {when_ko} `"{special}"` 사유가 나오면 `"{label}"`로 끝납니다.\n'
@@ -253,6 +253,7 @@ def following_stop_reasons(rng):
             call(2, "stop_sequence", 3),
             call(2, "tool_use", 2),
             call(6, "tool_use", None),
+            f"follow_reasons({['tool_use'] * 6})",
             call(0, "end_turn", 1),
             call(1, "end_turn", None),
             *(call(tools, reason, 3) for tools, other in enumerate([None, "", "TOOL_USE"]) for reason in (special, other)),

@@ -106,14 +106,14 @@ def ask_carriers(carriers, args):
 """
 # What is returned, in Korean and English; its start; what a success adds; what a failure adds.
 REPORTS = [
-    ("성공한 요금을 순서대로 담은 리스트", "a list of the prices of the carriers that did not fail, in order", "[]", "found.append(price)", "pass"),
+    ("성공한 택배사의 요금을 순서대로 담은 리스트", "a list of the prices of the carriers that did not fail, in order", "[]", "found.append(price)", "pass"),
     ("성공한 택배사의 이름이 키, 요금이 값인 딕셔너리", "a dict from the name of each carrier that did not fail to its price", "{}", "found[name] = price", "pass"),
     ("실패한 택배사의 이름이 키, 발생한 예외의 클래스 이름이 값인 딕셔너리", "a dict from the name of each carrier that failed to the class name of the exception that it raised", "{}", "pass", "found[name] = type(error).__name__"),
     ("택배사마다 요금을, 실패했으면 발생한 예외의 클래스 이름을 순서대로 담은 리스트", "a list with one item for each carrier, in order: its price or, if it failed, the class name of the exception that it raised", "[]", "found.append(price)", "found.append(type(error).__name__)"),
 ]
 PASSING = [
-    ("`args`는 키워드 인자로 넘길 딕셔너리입니다", "`args` is a dict of keyword arguments", "**", '{"boxes": 2, "weight": 3}'),
-    ("`args`는 순서대로 넘길 인자의 리스트입니다", "`args` is a list of arguments, to be passed in order", "*", "[3, 2]"),
+    ("`args`는 각 함수에 키워드 인자로 넘길 딕셔너리입니다", "`args` is a dict of the keyword arguments to pass to each", "**", '{"boxes": 2, "weight": 3}'),
+    ("`args`는 각 함수에 순서대로 넘길 인자의 리스트입니다", "`args` is a list of the arguments to pass to each, in order", "*", "[3, 2]"),
 ]
 
 
@@ -215,7 +215,7 @@ def argument_guards(rng):
     key, kind, outside, range_ko, range_en, good, bad = rng.choice([
         ("amount", "int", "value < 0", "음수이면", "is negative", ["0", "9000"], ["-1"]),
         ("boxes", "int", f"value < 0 or value > {most}", f"0 미만이거나 {most} 초과이면", f"is under 0 or over {most}", ["0", str(most)], [str(most + 1), "-1"]),
-        ("prices", "list", f"len(value) > {most}", f"항목이 {most}개보다 많은 리스트이면", f"has more than {most} items", ["[]", str([5] * most)], [str([5] * (most + 1))]),
+        ("prices", "list", f"len(value) > {most}", f"항목을 {most}개보다 많이 담고 있으면", f"has more than {most} items", ["[]", str([5] * most)], [str([5] * (most + 1))]),
     ])
     default = rng.choice([None, "1" if kind == "int" else "[1]"])
     is_dict = ["if not isinstance(args, dict):", '    return "bad_args"']

@@ -156,7 +156,7 @@ def message_limits(rng):
         answer=code(),
         examples=[sending(1, "fee", respelt, "hi", "fee"), sending(2, "fee", "fee", respelt, shown=True)],
         hidden=[
-            [sending(2, "a", "a", "a", "a", "b", "a", "b", "b"), sending(1, "a", "A"), sending(1, "a", "a "), sending(1, "a", " A", "", ""), sending(0, "a"), two],
+            [sending(2, "a", "a", "a", "a", "b", "a", "b", "b"), sending(1, "a", "A"), sending(1, "a", "a "), sending(1, "a", " A", "", ""), sending(1, "a b", "ab"), sending(0, "a"), two],
             ["repr(MessageLimit(3))", sending(1, "fee", respelt, respelt, "b", "fee", "b", "c", "d", shown=True), sending(0, "A ", "A ", shown=True), two + "\n[repr(one), repr(two)]"],
         ],
         wrong=[(ONE_TOO_FEW, code(within="<")), (NOT_NORMALISED, code(key="message")), (OTHER_SPAN, code(forget=FORGET * (not in_a_row)))],

@@ -135,7 +135,7 @@ def rows_that_fit(rng):
     )
 
 
-@family(ko="결과 하나의 값", en="What a result costs", minutes=3)
+@family(ko="결과 하나의 비용", en="What a result costs", minutes=3)
 def what_a_result_costs(rng):
     limit = rng.choice([10, 20, 30])
     sizes = rng.sample([rng.randrange(2, 9), limit, limit + rng.choice([10, 40, 70])], 3)

@@ -117,7 +117,7 @@ def fewer_tools_one_budget(rng):
             after(9, 'said = boss.use("read", 3), boss.use("mail", 3)', 'said, boss.purse["left"]'),
         ],
         hidden=[
-            after(9, 'kid = boss.hire(["pay", "mail", "read"])', 'kid.tools, kid.hire(["find", "read"]).tools, boss.hire([]).tools, boss.tools'),
+            after(9, 'kid = boss.hire(["pay", "mail", "read"])', 'kid.tools, kid.hire(["find", "read"]).tools, boss.hire(["read", "find"]).tools, boss.hire([]).tools, boss.tools'),
             after(20, 'kid = boss.hire(["read"])', 'kid.hire(["read"]).use("read", 4), boss.use("pay", 5), kid.use("find", 3), boss.purse, kid.purse'),
             *(after(left, 'boss.use("find", 3), boss.purse') for left in (0, 1, 3, 4, 5)),
             after(0, 'boss.use("mail", 2), boss.use("read", 0), boss.purse'),
