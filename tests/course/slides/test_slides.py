@@ -16,6 +16,7 @@ from autograde.authoring.leaks import leaks_in_file, secrets_in
 from autograde.classroom.folder import Classroom
 from autograde.notebook.lesson import lesson_ids
 from autograde.questions.families import every_family
+from autograde.questions.kinds import PREDICT, PREDICT_ONE
 from autograde.questions.running import example_of, names_after
 from course.slides.last_time import last_time
 from course.slides.votes import Ballot, as_vote
@@ -158,7 +159,7 @@ def test_a_votes_right_option_is_what_python_gives():
         truth = [real[html.unescape(expression[6:-7])].expected.strip('"') for expression in vote.asked]
         options = [[html.unescape(cell[6:-7]).strip('"') for cell in option] for option in vote.options]
         assert options[vote.right] == truth
-        assert "without running it" not in vote.task
+        assert PREDICT.en not in vote.task and PREDICT_ONE.en not in vote.task
         assert len({tuple(option) for option in vote.options}) == len(options)
 
 
