@@ -42,12 +42,21 @@ export function startPythonEarly({ runtime, liteVersion }, options, isWanted) {
   return address;
 }
 
+// JupyterLite never answers a request that fails, as for a file that has been deleted, and Python would wait for ever.
+// kernel_worker.js makes an OSError of this answer.
+function answerFailedFileRequests({ pluginRegistry }) {
+  const drive = pluginRegistry._plugins.get("@jupyterlite/application-extension:service-worker-manager").service._driveContentsProcessor;
+  const stock = drive.processDriveRequest.bind(drive);
+  drive.processDriveRequest = (request) => stock(request).catch(() => ({ hasFailed: true }));
+}
+
 // `setUp` is the source of the lesson's set-up cell as the site released it, so opening a file runs none of its code.
 export function tendKernel(app, { sessionContext: session }, setUp, say) {
   const sign = Object.assign(document.createElement("div"), { id: "course-waiting", role: "status" });
   const notify = (message, ...actions) =>
     app.commands.execute("apputils:notify", { message, type: "warning", options: { autoClose: false, actions } });
   let latest;
+  answerFailedFileRequests(app);
 
   function describe() {
     const follows = say("지금 실행하는 셀은 그다음에 실행됩니다.", "A cell that you run now will follow.");

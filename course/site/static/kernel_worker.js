@@ -9,7 +9,32 @@ export async function loadPyodide({ stdout, stderr }) {
   const python = await started;
   python.setStdout({ batched: stdout });
   python.setStderr({ batched: stderr });
+  const { mount } = python.FS;
+  python.FS.mount = (drive, ...rest) => {
+    if (drive.API) raiseFailures(drive);
+    return mount(drive, ...rest);
+  };
   return python;
+}
+
+// See answerFailedFileRequests in kernel.js.
+function raiseFailures({ API, ERRNO_CODES, FS, node_ops }) {
+  const request = API.request.bind(API);
+  API.request = (asked) => {
+    const reply = request(asked);
+    if (reply?.hasFailed) throw new FS.ErrnoError(ERRNO_CODES[["getattr", "readdir"].includes(asked.method) ? "ENOENT" : "EIO"]);
+    return reply;
+  };
+  const { getattr } = node_ops;
+  node_ops.getattr = (node) => {
+    try {
+      return getattr(node);
+    } catch (error) {
+      // Or its name would stay taken.
+      FS.hashRemoveNode(node_ops.node(node));
+      throw error;
+    }
+  };
 }
 
 async function startPython({ loader, options }) {
