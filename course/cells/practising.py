@@ -8,7 +8,7 @@ from typing import Any
 
 from agentlib.checking import CheckFailed, NotAttempted, check, show_failure
 from agentlib.checking.mistakes import LEFT_RAISE
-from agentlib.checking.undefined import defined_names
+from agentlib.checking.undefined import defined_names, source_of
 from agentlib.checking.values import NOT_A_CHOICE
 from agentlib.languages import language, say
 from agentlib.machinery import kernel
@@ -16,6 +16,7 @@ from agentlib.pictures.canvas import BLUE, GREY, ORANGE, PURPLE, current_shell, 
 from agentlib.pictures.cards import card
 from autograde import CourseError, file_trouble
 from autograde.notebook.lesson import find_lesson
+from autograde.notebook.names import bound
 from autograde.questions.judging import judge
 from course import library
 from course.student.asking import Posed, Shown, folded, listing, words
@@ -35,7 +36,7 @@ def practice(work: Work | None, name: str) -> None:
         return _show(GREY, _nothing_reached())
     topic = most_due(topics)
     posed = _untried(topic, _chance.randrange(SEEDS), history)
-    _ask(say("연습: ", "Practice: "), posed, words(_why(topic, topics)), insert=True)
+    _ask(say("연습: ", "Practice: "), posed, words(_why(topic, topics, bool(name))), insert=True)
 
 
 def warm_up(work: Work | None, number: str, is_alone: bool) -> None:
@@ -66,13 +67,20 @@ def check_practice(work: Work | None, id: str, give_up: bool, source: str, names
     if question.kind == "mending" and f"\n{question.starter}\n\nagentlib.check_practice(" in source:
         ko = "○ 아직 버그가 그대로 있습니다. 코드를 고친 뒤 이 셀을 다시 실행하세요."
         return _show(GREY, say(ko, "○ The bug is still there. Mend the code, and run this cell again."), _again(posed))
+    wanted = sorted(defined_names(question.starter))
+    # Every prediction has an `answer_1`, and the last question's is still in the kernel.
+    for name in (name for name in wanted if name not in bound(source)):
+        if name not in names or "check_practice(" in source_of(name):
+            ko = f"○ 이 셀에 `{name}` 정의가 없습니다. 처음 모습대로 그 이름을 살려서 답을 쓰세요."
+            en = f"○ This cell does not define `{name}`. Keep that name in your answer, as the cell first had it."
+            return _show(GREY, say(ko, en), listing(question.starter), _again(posed))
 
     @check(ko="맞았습니다.", en="That is right.")
     def judged(*answers: Any) -> None:
         judge(question, {name: value for name, value in names.items() if not name.startswith("__")})
 
     try:
-        judged(*(names[name] for name in sorted(defined_names(question.starter)) if name in names))
+        judged(*(names[name] for name in wanted if name in names))
     except CheckFailed as failure:
         show_failure(failure)
         # These say nothing of what the learner knows.
@@ -152,17 +160,18 @@ def _untried(topic: Topic, seed: int, history: History) -> Posed:
     return Posed.drawn(topic.family, seed)
 
 
-def _why(topic: Topic, topics: list[Topic]) -> str:
+def _why(topic: Topic, topics: list[Topic], is_one_lesson: bool) -> str:
     if topic.stuck_at:
         return say("이 레슨에서 막혔던 적이 있어 먼저 묻습니다.", "You were stuck in this lesson, so it comes first.")
     if topic.is_due:
         return say("복습할 때가 된 주제입니다.", "This topic is due again.")
-    if not topic.tries:
+    if not topic.due:
         return say("새 주제입니다.", "This topic is new.")
     when = min(topics, key=lambda each: each.due or each.tries[-1].at).when()
+    here = say("이 레슨에는 ", " in this lesson") * is_one_lesson
     return say(
-        f"지금 복습할 주제는 없고, 다음 복습은 {when}입니다. 더 풀고 싶다면 이 문제를 풀어 보세요.",
-        f"Nothing is due now: the next topic is due {when}. Here is an extra question, if you want one.",
+        f"{here}지금 복습할 주제는 없고, 다음 복습은 {when}입니다. 더 풀고 싶다면 이 문제를 풀어 보세요.",
+        f"Nothing is due now{here}: the next topic is due {when}. Here is an extra question, if you want one.",
     )
 
 

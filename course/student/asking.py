@@ -72,12 +72,12 @@ class Posed:
         return prose(say(*self.question.explanation))
 
     def steps(self) -> Shown:
-        """Of a prediction's code, or of the model answer on its first example. A choice has none."""
+        """Of the code that was to be read, or of the model answer on its first example."""
         from agentlib.machinery.steps.drawing import draw
         from agentlib.machinery.steps.snippet import record
 
         question = self.question
-        if question.kind == "prediction":
+        if not question.is_code:
             label = say("코드를 한 단계씩 따라가기", "Step through the code")
             lines = [question.code, *_asking_lines(question)]
         elif question.examples:
@@ -85,11 +85,14 @@ class Posed:
             lines = [question.given, question.answer, question.examples[0].setup, question.examples[0].expression]
         else:
             return "", ""
-        return folded(label, (draw(record("\n".join(filter(None, lines)), {}))[0], ""))
+        try:
+            return folded(label, (draw(record("\n".join(filter(None, lines)), {}))[0], ""))
+        except SyntaxError:  # A choice's code need not run, or may `await` as only a cell can.
+            return "", ""
 
 
 def _asking_lines(question: Question) -> list[str]:
-    names, lines = names_after(question.code), []
+    names, lines = names_after(question.code if question.asked else ""), []
     for number, expression in enumerate(question.asked, 1):
         line = f"{BLANK}_{number} = {expression}"
         if (outcome := example_of(expression, names)).raises:

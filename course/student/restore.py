@@ -44,17 +44,18 @@ def restore(work: Work, source: Path) -> list[str]:
             _take_student_number(work, data)
         elif is_history(name):
             history = History(work.root)
-            label = say("연습 기록", "practice history")
-            changed += [label] if history.bring_in(data) and label not in changed else []
+            changed += [say("연습 기록", "practice history")] if history.bring_in(data) else []
             lines += history.notices
         elif lesson in library.lessons() and name == PurePosixPath(lesson, f"{lesson}.ipynb"):
             if _bring_in_notebook(work, lesson, data, backups, lines):
                 changed.append(lesson.partition("_")[0])
         elif not (library.edition("en") / name).is_file() and _bring_in_file(work.root / name, data, lines):
-            changed += [] if lesson in ("backups", "hand-in", FOLDER) or "output" in name.parts else [str(name)]
+            # A lesson that this copy lacks is named once, and not file by file.
+            label = str(name) if lesson in library.lessons() else lesson
+            changed += [] if lesson in ("backups", "hand-in", FOLDER) or "output" in name.parts else [label]
     if not changed:
         return [say("이 파일에 든 것은 모두 이미 여기 있습니다.", "Everything in that file is here already."), *lines]
-    lines.insert(0, say("가져왔습니다: ", "Brought in: ") + ", ".join(changed))
+    lines.insert(0, say("가져왔습니다: ", "Brought in: ") + ", ".join(dict.fromkeys(changed)))
     return lines + reload_advice(backups)
 
 

@@ -46,12 +46,17 @@ def lessons_with_questions() -> list[str]:
 
 
 def topics_in(lessons: Iterable[str], history: History) -> list[Topic]:
-    tries, stuck = list(history.first_tries.values()), _still_stuck(history)
+    """What a wrong clock has dated in the future waits until then, or nothing done today could follow it."""
+    now, tries = past.now(), history.first_tries.values()
+    last = {each.lesson: each for each in history.happenings if each.at <= now}
+    stuck = {lesson: each.at for lesson, each in last.items() if each.event == "stuck"}
     topics = []
     for lesson in lessons:
         for family in families_of(library.edition("en"), lesson):
             own = [each for each in tries if each.family == family.name]
-            topics.append(Topic(family, own, _due_after(own), stuck.get(lesson)))
+            so_far = [each for each in own if each.at <= now]
+            due = _due_after(so_far) if so_far else now if own else None
+            topics.append(Topic(family, so_far, due, stuck.get(lesson)))
     return topics
 
 
@@ -62,7 +67,7 @@ def topics_reached(work: Work, history: History) -> list[Topic]:
     reached = {lesson for lesson in known if lesson in stuck or _has_an_answer(work, lesson)}
     wanted = reached | {each.lesson for each in history.happenings}
     topics = topics_in([lesson for lesson in known if lesson in wanted], history)
-    return [topic for topic in topics if topic.tries or topic.family.lesson in reached]
+    return [topic for topic in topics if topic.due or topic.family.lesson in reached]
 
 
 def most_due(topics: list[Topic]) -> Topic:
@@ -71,14 +76,14 @@ def most_due(topics: list[Topic]) -> Topic:
         topics = [topic for topic in topics if topic.stuck_at == max(stuck)]
     if due := [topic for topic in topics if topic.is_due]:
         return min(due, key=lambda topic: topic.due or past.now())
-    new = next((topic for topic in topics if not topic.tries), None)
+    new = next((topic for topic in topics if not topic.due), None)
     return new or min(topics, key=lambda topic: topic.tries[-1].at)
 
 
 def summary(topics: Sequence[Topic]) -> str:
     if not topics:
         return ""
-    due, new = sum(topic.is_due for topic in topics), sum(not topic.tries for topic in topics)
+    due, new = sum(topic.is_due for topic in topics), sum(not topic.due for topic in topics)
     return say(
         f"연습: 주제 {len(topics)}개 가운데 복습할 때가 된 것 {due}개, 새것 {new}개. 셀에서 `agentlib.practice()`를 실행하세요.",
         f"Practice: {due} due and {new} new, of {len(topics)} topic(s). Run `agentlib.practice()` in a cell.",
@@ -93,15 +98,7 @@ def _has_an_answer(work: Work, lesson: str) -> bool:
     return any(is_answer(cell) and cell["source"].strip() and not is_as_released(cell) for cell in cells)
 
 
-def _still_stuck(history: History) -> dict[str, datetime]:
-    # No practice could follow a time that a wrong clock has put in the future.
-    last = {each.lesson: each for each in history.happenings if each.at <= past.now()}
-    return {lesson: each.at for lesson, each in last.items() if each.event == "stuck"}
-
-
-def _due_after(tries: list[Happening]) -> datetime | None:
-    if not tries:
-        return None
+def _due_after(tries: list[Happening]) -> datetime:
     # Here, since the site fetches a package when it is imported.
     from fsrs import Card, Rating, Scheduler
 

@@ -142,6 +142,27 @@ def test_what_is_asked_next(new_work, clock):
     assert next_topic(work) == "tripling" and not any(topic.is_due for topic in topics(work).values())
 
 
+def test_a_clock_that_was_set_back_holds_no_topic_up(new_work, clock):
+    work = new_work()
+    tried(work, "products")
+    tried(work, "choosing")
+    History(work.root).add("stuck", FIRST, exercise="any")
+    clock[0] -= timedelta(days=365)
+    assert all(topic.is_due and not topic.stuck_at for topic in topics(work).values())
+    tried(work, "products", "missed")
+    assert topics(work)["products"].when() == "in 10 minutes" and next_topic(work) == "choosing"
+    clock[0] += timedelta(days=366)
+    assert len(topics(work)["products"].tries) == 2
+
+
+def test_a_choice_is_stepped_through_unless_its_code_cannot_be():
+    def steps(lesson):
+        drawn = [Posed.drawn(family, 1) for family in families_of(library.edition("en"), lesson)]
+        return next(posed for posed in drawn if posed.question.kind == "choice").steps()[0]
+
+    assert "Step through the code" in steps("12_agent_loop") and steps("20_mcp") == ""
+
+
 def test_writers_who_have_not_seen_each_other_lose_nothing(new_work):
     work = new_work()
     tried(work, "products")
@@ -184,7 +205,8 @@ def test_histories_travel_both_ways_as_a_union(new_work, tmp_path):
     (packed := tmp_path / "my-work.zip").write_bytes(pack(there))
     assert restore(here, packed)[0] == "Brought in: practice history"
     assert restore(here, packed) == ["Everything in that file is here already."]
-    restore(there, here.root)
+    shutil.copytree(here.root / FIRST, here.root / "12_later")
+    assert restore(there, here.root)[0] == "Brought in: 12_later, practice history"
     assert topics(here).keys() == {"products", "tripling"}
     assert History(here.root).happenings == History(there.root).happenings
 
@@ -314,13 +336,16 @@ def test_in_a_kernel(new_work, editions, tmp_path):
         shown = run(mend.replace("n + 3", "3 * n"))[0]
         assert "It is a product." in shown and "Only your first try" in shown and events() == ["missed"]
         assert run("agentlib.warm_up(1)")[1] != mend
-        assert "Nothing is due now" in run("agentlib.practice()")[0]
+        assert "Nothing is due now:" in run("agentlib.practice()")[0]
+        assert "Nothing is due now in this lesson" in run("agentlib.practice(2)")[0]
 
         shown = run(old.cell.replace(old.question.starter, old.question.answer))[0]
         assert "That is right." in shown and "Step through the code" in shown and "in 2 days" in shown
         shown, choose = run("agentlib.practice('01')")
         assert "Choosing" in shown and "&lt;b&gt;" in shown
         run(choose.replace("...", "'maybe'"))
+        run(old.cell.replace("...", "'A'"))
+        assert "does not define" in run(choose.replace("answer_1 = ...", "'B'"))[0]
         assert "It is a product." in run(choose.replace("...", "((").replace("False", "True"))[0]
         run("agentlib.stuck('masked')")
         assert events() == ["missed", "passed", "gave_up", "stuck"]
