@@ -10,6 +10,7 @@ from typing import Any
 from agentlib.languages import LANGUAGES, say
 from autograde import CourseError, files
 from autograde.notebook.cells import LANGUAGE_LINE
+from autograde.notebook.lesson import QUESTIONS
 from autograde.notebook.reading import parse
 from autograde.notebook.template import Template
 from course import library
@@ -58,12 +59,13 @@ def _write(
 ) -> None:
     shutil.copytree(Path(__file__).with_name("static"), site / "static")
     ids = sorted({path.parts[1] for path in editions})
+    has_practice = any(path.name == QUESTIONS for path in editions)
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         lite = pool.submit(write_lite, site / "app", downloads)
         runtime = pool.submit(write_runtime, site / "runtime", downloads, editions | answers)
         lessons = {code: pool.map(_lesson, ids, [code] * len(ids), [editions] * len(ids)) for code in LANGUAGES}
         for code in LANGUAGES:
-            write_pages(site / code, code, list(lessons[code]), _conversation(code))
+            write_pages(site / code, code, list(lessons[code]), _conversation(code), has_practice)
         lite.result()
     # Only a worker from this folder can reach the learner's files.
     (site / "static" / "kernel_worker.js").rename(site / "app" / "kernel_worker.js")

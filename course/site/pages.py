@@ -50,10 +50,12 @@ class LessonPage:
         return {name: [test["id"] for test in tests] for name, tests in self.template.tests.items()}
 
 
-def write_pages(folder: Path, language: str, lessons: list[LessonPage], conversation: list[Output]) -> None:
+def write_pages(
+    folder: Path, language: str, lessons: list[LessonPage], conversation: list[Output], has_practice: bool
+) -> None:
     parts = [(part.said_in(language), list(group)) for part, group in groupby(lessons, lambda x: library.part_of(x.id))]
     values: dict[str, Any] = {"parts": parts, "lessons": lessons, "stub": WRITTEN_STUB, "name": "index"}
-    front = page("front.html", language, conversation=outputs_html(conversation), **values)
+    front = page("front.html", language, conversation=outputs_html(conversation), has_practice=has_practice, **values)
     files.write_whole(folder / "index.html", front.encode())
     prose = mistune.create_markdown(renderer=Prose([lesson.id for lesson in lessons]), plugins=["table"])
     for before, lesson, after in zip([None, *lessons], lessons, [*lessons[1:], None], strict=False):

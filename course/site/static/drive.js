@@ -45,8 +45,8 @@ const inside = (folder) => IDBKeyRange.bound(`${folder}/`, `${folder}0`, false, 
 
 export const read = (path) => transaction("readonly", (store) => settled(store.get(path)));
 
-export async function readFiles() {
-  const records = await transaction("readonly", (store) => settled(store.getAll()));
+export async function readFiles(folder) {
+  const records = await transaction("readonly", (store) => settled(store.getAll(folder && inside(folder))));
   return records.filter((record) => record.type !== "directory");
 }
 

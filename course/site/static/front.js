@@ -69,6 +69,29 @@ async function showProgress() {
   );
 }
 
+// As History.first_tries has them. What is due takes the scheduler, and so Python.
+async function firstTries() {
+  const files = (await readFiles("practice-history")).filter(({ path }) => /^[^/]+\/[0-9a-f]{32}[^/]*\.jsonl$/.test(path));
+  const lines = files.flatMap((file) => new TextDecoder().decode(bytesOf(file)).split("\n"));
+  const tries = lines
+    .map((content) => jsonOf({ content }))
+    .filter((line) => ["passed", "missed", "gave_up"].includes(line?.event) && Date.parse(line.at))
+    .sort((a, b) => Date.parse(b.at) - Date.parse(a.at));
+  return [...new Map(tries.map((line) => [`${line.family}/${line.seed}`, line])).values()];
+}
+
+async function showPractice() {
+  if (!element("practised")) return;
+  const tries = await firstTries();
+  const right = (some) => some.filter(({ event }) => event === "passed").length;
+  for (const row of document.querySelectorAll("[data-lesson]")) {
+    const own = tries.filter(({ lesson }) => lesson === row.dataset.lesson);
+    row.querySelector(".practised").textContent = own.length ? `${say("연습", "Practice")} ${right(own)}/${own.length}` : "";
+  }
+  const words = say(`지금까지 ${tries.length}문제 가운데 ${right(tries)}문제를 첫 시도에 맞혔습니다.`, `${right(tries)} of ${tries.length} right at the first try.`);
+  element("practised").textContent = tries.length ? words : "";
+}
+
 function enableButtons(enabled) {
   for (const button of document.querySelectorAll("#work button")) button.disabled = !enabled;
 }
@@ -133,7 +156,7 @@ function rowFor(path) {
   return row;
 }
 
-const refresh = () => catchUp().then(() => Promise.all([showProgress(), showCopies()]));
+const refresh = () => catchUp().then(() => Promise.all([showProgress(), showPractice(), showCopies()]));
 
 element("take-out").onclick = () => busy(takeOut);
 element("bring-in").onclick = () => element("chosen").click();

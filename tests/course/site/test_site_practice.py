@@ -1,15 +1,18 @@
-"""A learner practises on the site, across a reload and a moved clock."""
+"""A learner practises on the site, across a reload and a moved clock, and brings in a history from elsewhere."""
 
 import json
 import re
 from datetime import datetime
 
 from built_site import FIRST
-from jupyterlab_pages import open_on_site, run_alone, run_cell, saved, wait_for_kernel
+from jupyterlab_pages import bring_in, in_kernel, open_on_site, run_alone, run_cell, saved, wait_for_kernel
 from playwright.sync_api import expect
 from support import LESSON
 
 from course.student.asking import Posed
+from course.student.history import History
+from course.student.restore import pack
+from course.student.work import Work
 
 # The page and its kernel have a clock each, and Playwright's own moves only the page's.
 MOVE_THE_CLOCK = """days => {
@@ -21,13 +24,12 @@ MOVE_THE_CLOCK = """days => {
 }"""
 HISTORY = """async () => {
     const { bytesOf, readFiles } = await import("../static/drive.js");
-    const files = (await readFiles()).filter(({ path }) => path.startsWith("practice-history/"));
-    return files.map(file => new TextDecoder().decode(bytesOf(file)));
+    return (await readFiles("practice-history")).map(file => new TextDecoder().decode(bytesOf(file)));
 }"""
 SOURCES = "jupyterapp.shell.currentWidget.context.model.sharedModel.cells.map(cell => cell.getSource())"
 
 
-def test_a_learner_practises_across_a_reload_and_a_moved_clock(page_in_browser, host):
+def test_a_learner_practises_across_a_reload_and_a_moved_clock(page_in_browser, host, tmp_path):
     def added_below(text):
         page.wait_for_function(
             f"text => {SOURCES}.some((source, at, all) => all[at - 1] === text && source.includes('check_practice'))",
@@ -60,9 +62,27 @@ def test_a_learner_practises_across_a_reload_and_a_moved_clock(page_in_browser, 
     expect(run_alone(page, second.id, typing=solved)).to_contain_text(re.compile(r"next turn: in \d\d days"))
     saved(page, "That is right.")
 
+    # Another tab, or the file list, may delete what this kernel has seen, as it does a history's files.
+    assert in_kernel(page, "import os; os.mkdir('seen')")[0] == "ok"
+    page.evaluate("path => jupyterapp.serviceManager.contents.delete(path)", f"{LESSON}/seen")
+    run_cell(page, "agentlib.practice()", typing="print(os.path.exists('seen'), os.mkdir('seen'), os.listdir('seen'))")
+    page.get_by_text("False None []").wait_for()
+
     page.goto(f"{host.address}en/{LESSON}.html")
     page.get_by_text("Warm-up 1:").wait_for()
     # These are the files that my-work.zip is made of.
     [stored] = page.evaluate(HISTORY)
     earlier, later = (datetime.fromisoformat(json.loads(line)["at"]) for line in stored.splitlines())
     assert (later - earlier).days == 3
+
+    page.goto(f"{host.address}en/index.html")
+    expect(page.locator("#practised")).to_have_text("2 of 2 right at the first try.")
+    (home := Work(tmp_path / "home")).remember(language="en")
+    for event in ("missed", "passed"):
+        History(home.root).add(event, LESSON, family="any", seed=1)
+    [file] = (home.root / "practice-history").iterdir()
+    file.write_bytes(file.read_bytes() + stored.encode())
+    (tmp_path / "my-work.zip").write_bytes(pack(home))
+    bring_in(page, tmp_path / "my-work.zip")
+    expect(page.locator("#practised")).to_have_text("2 of 3 right at the first try.")
+    expect(page.locator(".practised:not(:empty)")).to_have_text(["Practice 2/2", "Practice 0/1"])
