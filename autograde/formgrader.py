@@ -18,12 +18,15 @@ from nbgrader.converters import NbGraderException
 from nbgrader.exchange import ExchangeError
 from nbgrader.exchange.default import ExchangeReleaseFeedback
 from nbgrader.server_extensions.formgrader.base import BaseHandler
+from nbgrader.server_extensions.formgrader.handlers import SubmissionHandler
 from sqlalchemy import select
 
 from agentlib.languages import Phrase, say
+from autograde import files
 from autograde.classroom.ledger import lessons_with_grades
 from autograde.grading.submitted import TIME
 from autograde.lms.dates import as_written
+from autograde.notebook.lesson import lesson_files
 from autograde.plugins import class_of, standings_of
 from autograde.scores.standings import Standing
 from autograde.transaction import finish, open_class, open_ledger
@@ -209,6 +212,24 @@ def _forget_grades(handler: Any) -> None:
         gradebook.db.expire_all()
 
 
+def _ready_the_live_notebook(handler: Any) -> None:
+    """The marking page links to it. Like nbgrader's own, it needs the lesson's files, and must not be saved over.
+
+    It is done here, for the few that are looked at, and not for the whole class at each grading.
+    """
+    folders = handler.coursedir
+    if handler.get_status() == 200 and "MakeEdition" in folders.config:
+        submission = handler.gradebook.find_submission_notebook_by_id(*handler.path_args)
+        lesson, student = submission.assignment.name, submission.student.id
+        source = Path(folders.format_path(folders.source_directory, ".", lesson))
+        graded = Path(folders.format_path(folders.autograded_directory, student, lesson))
+        if submission.name == lesson:
+            (graded / f"{lesson}.ipynb").chmod(0o444)
+            for path in (path for path in lesson_files(source) if path.suffix != ".ipynb"):
+                files.write_whole(graded / path.relative_to(source), path.read_bytes())
+    _forget_grades(handler)
+
+
 for _name in (
     "submission",
     "submissions",
@@ -224,4 +245,4 @@ for _name in ("student", "students"):
 for _name in (*NO_NOTEBOOK, "release_feedback", "release_assignment", "collect"):
     _amend(_name, functools.partial(_explain_failure, _name))
 _nbgraders_time, NbGraderAPI.get_submitted_timestamp = NbGraderAPI.get_submitted_timestamp, _submitted_time
-BaseHandler.on_finish = _forget_grades
+BaseHandler.on_finish, SubmissionHandler.on_finish = _forget_grades, _ready_the_live_notebook
