@@ -1,11 +1,13 @@
 """One assignment as a person marks it: each student's answer to each cell with points, and what has been given for it."""
 
 import functools
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from agentlib.languages import say
+from agentlib.languages import Phrase, say
+from agentlib.pictures.canvas import columns
 from autograde import CourseError
 from autograde.classroom.folder import Classroom
 from autograde.classroom.gradebook import CLASS, Grade, LessonGradebook, Submission
@@ -16,8 +18,13 @@ from autograde.notebook.cells import COURSE_PREFIX, Cell, fingerprint, grade_id,
 from autograde.notebook.reading import Unreadable, read_saved
 from autograde.notebook.template import Template
 
-# Excel holds 32,767 UTF-16 units in a cell.
-MOST_CHARACTERS = 16_000
+# Excel holds 32,767 UTF-16 units in a cell, and shows 409 points of a row.
+MOST_CHARACTERS, MOST_LINES = 16_000, 27
+ANSWER_WIDTH = 90
+GOES_ON = Phrase(
+    "[긴 답이라 끝이 가려질 수 있습니다. 수식 입력줄이나 Formgrader에서 읽으세요.]",
+    "[A long answer, whose end may be hidden. Read it in the formula bar, or in Formgrader.]",
+)
 
 
 @dataclass
@@ -76,7 +83,14 @@ class AnswerToMark:
         text = "".join(
             letter for letter in self.work[:MOST_CHARACTERS] if letter.isprintable() or letter in "\n\t\xa0\u3000"
         )
+        if lines_in(text, ANSWER_WIDTH) > MOST_LINES:
+            text = say(*GOES_ON) + "\n" + text
         return text + (f"\n[… Formgrader, {self.digest}]" if len(self.work) > MOST_CHARACTERS else "")
+
+
+def lines_in(text: str, width: int) -> int:
+    """In a cell of that width, where words wrap. It errs on the high side."""
+    return sum(math.ceil(columns(line) / (0.9 * width)) or 1 for line in text.split("\n"))
 
 
 class MarkBook:

@@ -179,6 +179,11 @@ def _mark_in(row: MarkedRow, answer: AnswerToMark, overwrite: bool) -> float | N
             f"스프레드시트가 의견을 {row.comment}(으)로 바꿔 놓았습니다. =, +, -로 시작하지 않게 다시 쓰세요",
             f"a spreadsheet has turned the comment into {row.comment}: write it again, with no =, + or - in front",
         )
+    if "??" in row.comment and row.answer.count("?") > answer.text.count("?"):
+        raise NotStored(
+            "CSV로 저장하면서 글자가 ?로 바뀌었습니다. .xlsx나 CSV UTF-8로 저장하세요",
+            "saving it as CSV has turned letters into ?: save it as .xlsx or CSV UTF-8",
+        )
     if not row.mark or (overwrite and row.mark.lower() == TAKE_BACK):
         return None
     if (stated := read_number(row.most)) is not None and as_number(stated) != most:

@@ -8,20 +8,29 @@ from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.dimensions import RowDimension
 
 from agentlib.languages import say
 from autograde.classroom.folder import Classroom
-from autograde.classroom.mark_book import AnswerToMark, MarkBook
+from autograde.classroom.mark_book import ANSWER_WIDTH, MOST_LINES, AnswerToMark, MarkBook, lines_in
 from autograde.lms.tables import as_text
 from autograde.notebook.cells import in_language, is_answer, is_task
 
-WIDTHS = {"student_id": 14, "exercise": 24, "answer": 90, "max": 7, "mark": 8, "comment": 45}
+WIDTHS = {"student_id": 14, "exercise": 24, "answer": ANSWER_WIDTH, "max": 7, "mark": 8, "comment": 45}
 # For a paper, or an appeal. What is stored is never put under mark or comment, where an old sheet would bring it back.
 MORE_WIDTHS = {"name": 20, "stored_score": 14, "stored_comment": 40}
 TOP = Alignment(vertical="top", wrap_text=True)
 TO_FILL_IN = PatternFill("solid", start_color="FFF9E5")
+RULED = Border(*[Side("thin", "BFBFBF")] * 4)
+LINE_POINTS = 15
+
+
+class FittedRow(RowDimension):
+    """Calc shows one line of a row that has no height. One that is not `customHeight` is fitted again after a sort."""
+
+    customHeight = False
 
 
 def sheet_path(classroom: Classroom, name: str) -> Path:
@@ -76,12 +85,18 @@ def _fill(sheet: Any, widths: dict[str, int], rows: list[list[Any]]) -> None:
     for number, row in enumerate([list(widths), *rows], 1):
         for column, value in enumerate(row, 1):
             cell = sheet.cell(number, column)
-            cell.alignment = TOP
+            cell.alignment, cell.border = TOP, RULED
             if value and isinstance(value, str):
                 # The apostrophe is for when the sheet is saved as CSV, and opened again.
-                cell.value, cell.data_type = as_text(ILLEGAL_CHARACTERS_RE.sub("", value)), "s"
+                text = as_text(ILLEGAL_CHARACTERS_RE.sub("", value))
+                # In a workbook _x0041_ spells A, unless a space of no width breaks it.
+                cell.value, cell.data_type = re.sub("_(?=x[0-9A-Fa-f]{4}_)", "_\u200b", text), "s"
             elif value != "":
                 cell.value = value
+        lines = max(lines_in(str(value), width) for value, width in zip(row, widths.values(), strict=True))
+        sheet.row_dimensions[number] = FittedRow(sheet, number, ht=LINE_POINTS * min(lines, MOST_LINES) + 4)
     for heading, width in zip(sheet[1], widths.values(), strict=True):
-        heading.font, sheet.column_dimensions[heading.column_letter].width = Font(bold=True), width
-    sheet.freeze_panes = "A2"
+        heading.font, sheet.column_dimensions[heading.column_letter].width = Font("Calibri", 11, bold=True), width
+    sheet.freeze_panes, sheet.print_title_rows = "A2", "1:1"
+    sheet.sheet_properties.pageSetUpPr.fitToPage = True
+    sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0

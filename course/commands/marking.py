@@ -114,13 +114,14 @@ def _open(classroom: "Classroom", name: str, notebooks: list[str]) -> Iterator["
 
 
 def _write(book: "MarkBook", everything: bool) -> int:
+    from autograde.classroom import pasting
     from autograde.transaction import finish
     from autograde.views.marks_sheet import marks_workbook, sheet_path
     from autograde.views.score_csv import require_writable
 
     path, answers = sheet_path(book.classroom, book.name), book.to_mark(everything)
     shown = path.relative_to(book.classroom.root).as_posix()
-    read_it = f"course marks {book.name} {shown}"
+    read_it = pasting.command("marks", book.ledger.short_name if book.ledger else book.name, shown)
     require_writable(path)
     lines = _set_aside(book, path, shown, read_it) if path.exists() else []
     data = marks_workbook(book, answers, with_stored=everything)
@@ -133,7 +134,8 @@ def _write(book: "MarkBook", everything: bool) -> int:
                 f"{shown}에 답 {len(answers)}개를 적었습니다. 채점 기준은 rubric 시트에 있습니다.",
                 f"Wrote {len(answers)} answer(s) to {shown}, with the rubric on its second tab.",
             ),
-            say("mark와 comment 열을 채운 뒤: ", "Fill in mark and comment, then: ") + read_it,
+            say("mark와 comment 열을 채운 뒤:", "Fill in mark and comment, then:"),
+            f"  {read_it}",
         ]
     elif everything:
         lines.append(

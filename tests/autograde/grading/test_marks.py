@@ -51,7 +51,8 @@ def graded(new_room, lesson09):
         room.submit(id, notebook, NINE).with_name("timestamp.txt").write_bytes(stamp.encode())
     room.write("roster.csv", "Student ID,Name\n001,Ann\n002,김민지\n003,Cy\n004,Di\n005,Ed\n")
     assert "course marks 09" in room.course("grade", "9", "--roster", "roster.csv")
-    assert "Wrote 4 answer" in room.course("marks", "9")
+    said = room.course("marks", "9")
+    assert "Wrote 4 answer" in said and f'\n  course marks 09 "{BOOK}"\n' in said
     return room.root
 
 
@@ -96,6 +97,19 @@ def test_the_workbook_has_what_waits_with_its_rubric_and_no_formula(room):
     assert (
         (name, most) == (WRITTEN, 3) and "| 1 | Two things" in rubric and "allow-list" in model and "예산" not in model
     )
+
+
+def test_each_row_is_as_high_as_its_answer_or_says_that_it_goes_on(room, lesson09):
+    for id, text in {"001": "a _x000D_ b", "002": "가" * 200, "003": "line\n" * 40}.items():
+        room.submit(id, lesson09.notebook({WRITTEN: text}), NINE)
+    room.course("grade", "9")
+    room.course("marks", "9")
+    workbook = openpyxl.load_workbook(room.root / BOOK)
+    sheet, rubric = workbook.worksheets
+    assert [sheet.row_dimensions[row].height for row in (2, 3, 4)] == [19, 79, 409]
+    assert rubric.row_dimensions[2].height > 100 and sheet["C4"].value.startswith("[A long answer")
+    marked = [[*row[:4], 1] for row in rows_of(room)[1:]]
+    assert "Stored 4 mark" in room.course("marks", "9", save(room, "marked.csv", [HEADER, *marked]))
 
 
 def test_sheets_that_were_sorted_cut_down_and_saved_as_csv_reach_every_view(room):
@@ -152,6 +166,7 @@ def test_what_is_in_doubt_is_reported_and_the_rest_is_stored(room, capsys):
         "not one student": ["009", *ann[1:], "1"],
         "one of: budgeted_agent_test, budgeted_agent_test_budget": ["001", "budgeted_agent", "", "", "1"],
         "turned the comment into #NAME?": [*ann, "1", "#NAME?"],
+        "turned letters into ?": [*minji[:2], "???? ???? ?", 3, "1", "????"],
         "different marks (1, 2)": [*minji, "1"],
     }
     save(room, "a.csv", [HEADER, *rows.values(), [*cy, "1", "Mine"]])
