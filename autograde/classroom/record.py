@@ -189,20 +189,17 @@ class LessonRecord:
 class ClassListing:
     """One word on who is in the class: a roster, or that `students` were added or have left. Each has their section.
 
-    `lessons` are those that a roster was given for. `graded` had been graded by then, `new` were not known before,
-    and `idle` are those whom it lacks and who had handed in nothing. `before` has each student whom it changed.
-    What formats 1 and 2 knew has no time.
+    `lesson` is the one that a roster was given for. `graded` had been graded by then, and `new` were not known before.
+    `before` has each student whom it changed. What formats 1 and 2 knew has no time.
     """
 
     kind: Literal["roster", "added", "left"]
     students: dict[str, str] = field(default_factory=dict)
     given: datetime | None = None
     file: str = ""
-    lessons: list[str] = field(default_factory=list)
+    lesson: str = ""
     graded: list[str] = field(default_factory=list)
-    is_with_work: bool = False
     new: list[str] = field(default_factory=list)
-    idle: list[str] = field(default_factory=list)
     before: dict[str, Student] = field(default_factory=dict)
     is_taken_back: bool = False
 
@@ -215,6 +212,10 @@ class ClassListing:
         """Not the names that were typed into Formgrader before the term began."""
         return self.is_roster and bool(self.given or self.graded)
 
+    def precedes(self, lesson: str) -> bool:
+        """With no time, it may precede any."""
+        return not self.given or lesson not in self.graded or lesson == self.lesson
+
 
 @dataclass
 class ClassRecord:
@@ -226,3 +227,7 @@ class ClassRecord:
     term_exports: Exports = field(default_factory=Exports)
     # The token of the last staged files that the gradebook has accepted.
     staged: str = ""
+
+    @property
+    def standing_listings(self) -> list[ClassListing]:
+        return [listing for listing in self.listings if not listing.is_taken_back]

@@ -8,22 +8,20 @@ from agentlib.languages import say
 from autograde import CourseError
 from autograde.classroom.ledger import Ledger
 from autograde.classroom.record import ClassListing, ClassRecord
-from autograde.grading.listings import add_roster, is_from_its_week, new_listing
+from autograde.grading.listings import add_roster, new_listing
 from autograde.lms.directory import Directory, orders_of, without_zeros
 from autograde.lms.roster import Student, read_roster
 from autograde.lms.system import systems
+from autograde.scores.membership import memberships
 
 
-def take_roster(
-    ledger: Ledger, path: Path, is_with_work: bool = False, is_for_the_lesson: bool = True
-) -> tuple[dict[str, Student], list[str]]:
+def take_roster(ledger: Ledger, path: Path, is_for_the_lesson: bool = True) -> tuple[dict[str, Student], list[str]]:
     """Its rows by their students' ids, and what the instructor should be told."""
     rows, skipped = read_roster(path)
     if not rows:
         return {}, skipped
     listing = new_listing(ledger, "roster")
-    listing.file, listing.is_with_work = path.name, is_with_work
-    listing.lessons = [ledger.lesson] if is_for_the_lesson else []
+    listing.file, listing.lesson = path.name, ledger.lesson if is_for_the_lesson else ""
     with_work = ledger.gradebook.students_with_work() | ledger.record.attempts_by_student().keys()
     listed, changes = enrol(ledger.class_record, rows, with_work, listing)
     if not any(student.has_number for student in ledger.class_record.students.values() if student.enrolled):
@@ -65,23 +63,19 @@ def enrol(
     for row in unplaced:
         _refuse_a_double(row, known, listed, with_work)
     listing.students = {id: row.section for id, row in [*listed.items(), *((row.id, row) for row in unplaced)]}
-    if is_from_its_week(class_record, listing):
-        return listed, [
-            say(
-                f"{listing.file}은(는) 전에 이 레슨에 준 명단이라 수강생은 바꾸지 않았습니다. 지금의 명단이라면 `course roster`로 주세요.",
-                f"{listing.file} is the roster that this lesson had before, so nobody joins or leaves by it. If it is today's, give it to `course roster`.",
-            )
-        ]
-    lines = []
+    lines, members = [], memberships(class_record)
     for id, row in listed.items():
         before = deepcopy(student := class_record.students[id])
-        lines += _update(student, row)
+        if members[id].has_newer_word(listing):
+            student.keys = _lasting_keys(row) | student.keys
+        else:
+            lines += _update(student, row)
+        student.logins = list(dict.fromkeys([*student.logins, *row.logins]))
         listing.before |= {id: before} if student != before else {}
     for row in unplaced:
         listed[row.id] = row
         class_record.students[row.id] = replace(row, keys=_lasting_keys(row), enrolled=False)
     listing.new = [row.id for row in unplaced]
-    listing.idle = sorted(class_record.students.keys() - listed.keys() - with_work)
     return listed, add_roster(class_record, listing, with_work) + lines
 
 
@@ -171,7 +165,6 @@ def _update(student: Student, row: Student) -> list[str]:
     if row.name and not any(_is_respelled(name, row.name) for name in (student.name, student.roster_name)):
         student.former_names = list(dict.fromkeys(filter(None, [*student.former_names, student.name])))
         student.name, student.roster_name = row.name, ""
-    student.logins = list(dict.fromkeys([*student.logins, *row.logins]))
     student.keys |= _lasting_keys(row)
     student.section = row.section or student.section
     if str(student) != before and before != student.shown_id:

@@ -55,33 +55,22 @@ def _keep_the_first_roster(ledger: Ledger, new: set[str]) -> None:
     ]
 
 
-def is_from_its_week(class_record: ClassRecord, roster: ClassListing) -> bool:
-    """A lesson is being graded again with the roster that it had, and another has been given since."""
-    rosters = [each for each in class_record.listings if each.is_roster and not each.is_taken_back]
-    its_own = [each for each in rosters if {*roster.lessons} & {*each.lessons}]
-    is_same = any(each.students == roster.students for each in its_own)
-    return is_same and its_own[-1] is not rosters[-1] and rosters[-1].students != roster.students
-
-
 def add_roster(class_record: ClassRecord, roster: ClassListing, with_work: set[str]) -> list[str]:
-    """Returns what the instructor should be told."""
-    standing = [listing for listing in class_record.listings if not listing.is_taken_back]
-    rosters = [listing for listing in standing if listing.is_roster]
-    if rosters and (last := rosters[-1]) is standing[-1] and last.students == roster.students and not roster.before:
-        last.lessons = list(dict.fromkeys([*last.lessons, *roster.lessons]))
-        return list(_kept_lines(class_record, last))
-    lines = _change(class_record, roster, with_work)
-    if any(member.left is roster for member in memberships(class_record).values()):
-        lines.append(say("잘못 준 명단이면: ", "If it is the wrong roster: ") + "course roster --undo")
-    known = {id for other in rosters if other.shows_the_class for id in other.students}
+    """Returns what the instructor should be told. The same roster twice running is kept once, so one undo will do."""
+    earlier = class_record.standing_listings
+    is_repeated = any(
+        (last.kind, last.students, last.lesson) == ("roster", roster.students, roster.lesson) for last in earlier[-1:]
+    )
+    lines = [] if is_repeated and not roster.before else _change(class_record, roster, with_work)
+    known = {id for other in earlier if other.shows_the_class for id in other.students}
     if known and known.isdisjoint(roster.students):
         lines.append(
             say(
-                f"{roster.file}에는 지금까지의 수강생이 아무도 없어 다른 분반으로 보았습니다. 잘못 준 파일이면: course roster --undo",
-                f"{roster.file} has nobody who was in the class, and was taken for another section. If it is the wrong file: course roster --undo",
+                f"{roster.file}에는 지금까지의 수강생이 아무도 없습니다. 잘못 준 파일이면: course roster --undo",
+                f"{roster.file} has nobody who was in the class. If it is the wrong file: course roster --undo",
             )
         )
-    return [*lines, *_kept_lines(class_record, roster)]
+    return [*lines, *_disagreements(class_record, roster)]
 
 
 def decide(ledger: Ledger, kind: Literal["added", "left"], students: list[Student]) -> list[str]:
@@ -92,7 +81,7 @@ def decide(ledger: Ledger, kind: Literal["added", "left"], students: list[Studen
 def take_back(ledger: Ledger) -> list[str]:
     """The last roster, or the last word on a student. Whatever they handed in is kept."""
     class_record = ledger.class_record
-    last = next((each for each in reversed(class_record.listings) if each.given and not each.is_taken_back), None)
+    last = next((each for each in reversed(class_record.standing_listings) if each.given), None)
     if last is None:
         raise CourseError(
             say(
@@ -133,7 +122,7 @@ def _states(class_record: ClassRecord) -> dict[str, str]:
 
 
 def _enrol_as_listed(class_record: ClassRecord) -> dict[str, str]:
-    class_record.has_roster = any(each.is_roster and not each.is_taken_back for each in class_record.listings)
+    class_record.has_roster = any(each.is_roster for each in class_record.standing_listings)
     states = _states(class_record)
     for id, student in class_record.students.items():
         student.enrolled = states[id] == "enrolled"
@@ -157,18 +146,25 @@ def _changes_since(
     return [f"{heading}: {_named(class_record, ids)}" for heading, ids in groups.items()]
 
 
-def _kept_lines(class_record: ClassRecord, roster: ClassListing) -> Iterator[str]:
-    members = memberships(class_record).items()
-    lacked = {id: each for id, each in members if each.state == "enrolled" and id not in roster.students}
-    if kept := [id for id, each in lacked.items() if each.is_listed or not each.is_by_hand]:
+def _disagreements(class_record: ClassRecord, roster: ClassListing) -> Iterator[str]:
+    members, file = memberships(class_record), roster.file
+    lacked = {id: each for id, each in members.items() if each.state == "enrolled" and id not in roster.students}
+    if asked := [id for id, each in lacked.items() if each.may_have_left]:
+        names = _named(class_record, asked)
         yield say(
-            f"{roster.file}은(는) 수강생의 일부일 수 있어, 거기에 없는 {len(kept)}명은 그대로 두었습니다. 그만둔 학생은 `course roster --left`로 알려 주세요: {_named(class_record, kept)}",
-            f"{roster.file} may be only a part of the class, so the {len(kept)} whom it lacks stay in it. Name any who have left to `course roster --left`: {_named(class_record, kept)}",
+            f"{file}에 없어 그만둔 것 같습니다: {names}. 맞으면 `course roster --left 학번`으로 확정하고, 명단의 일부였다면 나머지도 주세요.",
+            f"Not on {file}, so they may have left: {names}. Confirm it with `course roster --left STUDENT`, or give the rest of the roster.",
         )
-    if gone := [id for id, each in members if each.state == "left" and id in roster.students]:
+    sections = {each.section for each in lacked.values()} - {"", *(members[id].section for id in roster.students)}
+    if others := ", ".join(sorted(sections)):
         yield say(
-            f"{roster.file}에 있지만 직접 정한 대로 그만둔 학생으로 둡니다: {_named(class_record, gone)}",
-            f"On {roster.file}, but left, as you said: {_named(class_record, gone)}",
+            f"{file}에 없는 분반은 그대로 둡니다: {others}", f"Sections that {file} lacks are unchanged: {others}"
+        )
+    if gone := [id for id in roster.students if members[id].state == "left"]:
+        names = _named(class_record, gone)
+        yield say(
+            f"{file}에 있지만 직접 정한 대로 그만둔 학생으로 둡니다: {names}. 돌아왔다면 `course roster --add 학번`을 쓰세요.",
+            f"On {file}, but left, as you said: {names}. If they are back, use `course roster --add STUDENT`.",
         )
 
 

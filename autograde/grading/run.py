@@ -97,7 +97,7 @@ def _take_in(ledger: Ledger, request: Request, grading: Grading) -> None:
     record = ledger.record
     listed: dict[str, Student] = {}
     if request.roster:
-        listed, grading.roster_lines = take_roster(ledger, request.roster, is_with_work=True)
+        listed, grading.roster_lines = take_roster(ledger, request.roster)
     submitted.take_changes(ledger, request.only)
     if request.download:
         grading.held = intake.take_download(ledger, request.download)

@@ -48,6 +48,8 @@ class Standing:
     is_penalty_in_doubt: bool = False
     until: datetime | None = None
     is_excused: bool = False
+    # The rosters have lacked them since before this lesson, and the instructor has yet to say why.
+    may_have_left: bool = False
     # They came after it was set, have lost by that, and the instructor has yet to say whether it counts.
     undecided: Arrival | None = None
     # Why it is in review or unreadable, until the instructor lets that stand.
@@ -56,7 +58,9 @@ class Standing:
 
     @property
     def shown_status(self) -> str:
-        return "excused" if self.is_excused and self.status == "missing" else self.status
+        if self.status != "missing":
+            return self.status
+        return "excused" if self.is_excused else "left?" if self.may_have_left else "missing"
 
     @property
     def unmarked(self) -> int:
@@ -97,7 +101,7 @@ def standings(ledger: Ledger) -> list[Standing]:
             accepted = [Phrase("강사가 확인함", "accepted by the instructor")] if doubts and not standing.doubts else []
             standing.notes = [*standing.doubts, *general, *accepted, *(doubts if accepted else [])]
             standing.notes += [*result.remarks, *result.repairs, *_still_to_say(standing)]
-        _place(standing, entry, members[id], members[id].arrival_after(ledger.lesson, due))
+        _place(standing, entry, members[id], ledger.lesson, due)
         if entry.told.meaning.state == "reopened":
             standing.notes.append(REOPENED)
         elif standing.attempt and standing.attempt.told.meaning.state == "draft":
@@ -118,13 +122,16 @@ def _doubt(standing: Standing, entry: Entry, doubts: list[Phrase]) -> None:
         standing.doubts = [] if standing.doubts_digest == entry.accepted else doubts
 
 
-def _place(standing: Standing, entry: Entry, member: Membership, arrival: Arrival | None) -> None:
-    standing.is_excused = bool(entry.is_excused)
+def _place(standing: Standing, entry: Entry, member: Membership, lesson: str, due: datetime | None) -> None:
+    standing.is_excused, arrival = bool(entry.is_excused), member.arrival_after(lesson, due)
     has_lost = standing.status == "missing" or standing.penalty
     if standing.is_excused:
         standing.notes.append(Phrase("면제되어 합계에 넣지 않습니다", "excused, so not in the total"))
     if member.state == "left":
         standing.notes.append(Phrase("수강을 그만둔 학생입니다", "has left the class"))
+    elif member.is_away_for(lesson):
+        standing.may_have_left = True
+        standing.notes.append(Phrase("명단에서 빠졌습니다", "no longer on the roster"))
     elif arrival and has_lost and entry.is_excused is None and not entry.until:
         standing.undecided = arrival
         standing.notes.append(Phrase("수강하지 않던 때의 레슨입니다", "set when they were not in the class"))

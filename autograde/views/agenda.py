@@ -107,16 +107,14 @@ def matters_of_people(term: Term) -> list[Matter]:
         member, word = term.members[student.id], word_for(student, directory)
         cells = [(column, column.marks[student.id]) for column in term.graded if student.id in column.marks]
         handed = [column for column, cell in cells if cell.has_work]
-        if member.lacking:
-            lacked[_named(member.lacking)].append(student)
+        if member.absence and member.may_have_left:
+            lacked[_named(member.absence)].append(student)
         elif member.state == "stranger" and handed:
             reason = say("제출물이 있지만 명단에 없습니다", "has handed in work, but is on no roster")
             found.append(Matter([column.short for column in handed], [student], reason, _in_or_out([word])))
-        elif (left := member.left) and not member.is_by_hand:
-            since = [column.short for column in handed if column.lesson not in [*left.graded, *left.lessons[:1]]]
-            reason = say(
-                f"{_named(left)}에서 빠진 뒤에도 제출했습니다", f"has handed in work since {_named(left)} dropped them"
-            )
+        elif member.state == "left" and member.word:
+            since = [column.short for column in handed if column.lesson not in member.word.graded]
+            reason = say("그만둔 뒤에도 제출했습니다", "has handed in work since they left")
             found += [Matter(since, [student], reason, _in_or_out([word]))] if since else []
         undecided = [(column, cell, cell.undecided) for column, cell in cells if cell.undecided]
         if missed := [column.short for column, cell, _ in undecided if not cell.has_work]:
@@ -128,10 +126,7 @@ def matters_of_people(term: Term) -> list[Matter]:
                 ways = [*([extend] if column.is_past else []), *_excuse_or_count([column.short], word)]
                 found.append(Matter([column.short], [student], reason, ways))
     for roster, students in lacked.items():
-        reason = say(
-            f"{roster}에 없습니다. 수강생의 일부만 담은 명단일 수 있어 그대로 두었습니다",
-            f"not on {roster}, which may be only a part of the class, so they were kept",
-        )
+        reason = say(f"{roster}에 없어 그만둔 것 같습니다", f"not on {roster}, so they may have left")
         found += [Matter([], some, reason, _in_or_out(words)) for some, words in _in_batches(students, directory)]
     return found
 
@@ -152,7 +147,7 @@ def _excuse_or_count(lessons: list[str], word: str) -> list[tuple[str, str]]:
 
 def _came(arrival: Arrival) -> str:
     where = _named(arrival.by)
-    if arrival.left:
+    if arrival.absence:
         return say(
             f"수강하지 않던 동안의 레슨입니다. 다시 수강: {where}", f"set while they were away; back with {where}"
         )

@@ -18,6 +18,7 @@ STATES = {
     "extended": ("…", Phrase("기한 연장 중", "extended")),
     "excused": ("E", Phrase("면제", "excused")),
     "undecided": ("○", Phrase("수강하지 않던 때(결정 전)", "not in the class then: to decide")),
+    "left?": ("–?", Phrase("명단에서 빠진 뒤(결정 전)", "off the roster: to decide")),
     "left": ("–", Phrase("그만둔 뒤", "left")),
 }
 # In ems of the printed table: what the name and the total leave, a digit of a wide font, and a cell's margins.

@@ -22,6 +22,7 @@ STATUSES = {
     "review": Phrase("확인 필요", "Review"),
     "excused": Phrase("면제", "Excused"),
     "undecided": Phrase("수강하지 않던 때", "Not in the class then"),
+    "left?": Phrase("명단에서 빠짐", "No longer on the roster"),
     "missing": Phrase("미제출", "Missing"),
     "repaired": Phrase("복구 후 채점", "Repaired"),
     "graded": Phrase("채점 완료", "Graded"),

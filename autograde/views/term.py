@@ -23,7 +23,9 @@ from autograde.scores.deadline import deadline_of
 from autograde.scores.membership import Arrival, Membership, memberships
 from autograde.scores.standings import Standing
 
-State = Literal["scored", "review", "unmarked", "unreadable", "extended", "missing", "excused", "undecided", "left"]
+State = Literal[
+    "scored", "review", "unmarked", "unreadable", "extended", "missing", "excused", "undecided", "left?", "left"
+]
 # These say that something went wrong, and not what.
 VAGUE = {"crashed", "wrong_shape", "cell_failed", "not_defined", "assertion_failed"}
 LONG_AGO = datetime.min.replace(tzinfo=UTC)
@@ -75,7 +77,7 @@ class Term:
 
     def add(self, ledger: Ledger, outline: Template, most: float, standings: list[Standing]) -> None:
         self.roll, self.members = ledger.class_record.students, memberships(ledger.class_record)
-        self.students |= {id: self.roll[id] for id, member in self.members.items() if member.left and member.left.given}
+        self.students |= {id: self.roll[id] for id, each in self.members.items() if each.absence and each.absence.given}
         column = TermColumn(outline.lesson, outline.title(outline.language), most, ledger.short_name)
         if (attempts := ledger.record.attempts) and all(attempt.source != EARLIER for attempt in attempts):
             column.began = read_date(attempts[0].received) or LONG_AGO
@@ -118,7 +120,7 @@ class Term:
 
     def mark_of(self, student: Student, column: TermColumn) -> TermCell:
         return column.marks.get(student.id) or TermCell(
-            "left" if self.members[student.id].is_gone_for(column.lesson) else "missing"
+            "left" if self.members[student.id].is_away_for(column.lesson) else "missing"
         )
 
     def marks_of(self, student: Student) -> list[TermCell | None]:
@@ -218,7 +220,10 @@ def _mark_of(standing: Standing) -> TermCell:
     if standing.is_excused:
         return TermCell("excused", has_work=has_work)
     if not has_work:
-        is_extended = standing.until and standing.until > datetime.now(UTC)
-        return TermCell("undecided" if undecided else "extended" if is_extended else "missing", undecided=undecided)
+        if standing.until and standing.until > datetime.now(UTC):
+            return TermCell("extended")
+        return TermCell(
+            "left?" if standing.may_have_left else "undecided" if undecided else "missing", undecided=undecided
+        )
     state: State = "unmarked" if standing.unmarked else "review" if standing.status == "review" else "scored"
     return TermCell("unreadable" if standing.score is None else state, standing.score, standing.late, True, undecided)

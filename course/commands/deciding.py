@@ -162,5 +162,7 @@ def _who_is_in(ledger: "Ledger") -> Iterator[str]:
     students, members = ledger.class_record.students, memberships(ledger.class_record)
     gone = [str(students[id]) for id, member in members.items() if member.state == "left"]
     yield from section(say("그만둔 학생", "Have left"), gone, "grades/report.html")
+    asked = [str(students[id]) for id, member in members.items() if member.may_have_left]
+    yield from section(say("그만둔 것 같은 학생", "May have left"), asked, "grades/report.html")
     count = sum(member.state == "enrolled" for member in members.values())
     yield say(f"수강생은 {count}명입니다.", f"The class has {count} student(s).")

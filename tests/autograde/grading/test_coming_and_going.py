@@ -85,13 +85,19 @@ def room(first_week, tmp_path):
 
 def test_one_leaves_one_joins_and_one_comes_back(room):
     said = week(room, TWO, "ad", "ad")
-    assert "Their work is kept: b Bo Kim / c Cy Park" in said and "Joined: d Di Cho" in said
-    assert term(room) == {"a": "4 6 10", "b": "4 left 4", "c": "missing left 0", "d": "undecided 6 6"}
+    assert "may have left: b Bo Kim / c Cy Park" in said and "Joined: d Di Cho" in said and "Missing" not in said
+    assert term(room) == {"a": "4 6 10", "b": "4 left? 4", "c": "missing left? 0", "d": "undecided 6 6"}
+    assert room.outcomes(TWO)["b"] == ("left?", "") and list(matters(room).values()) == [
+        ["course excuse 01 d", "course excuse 01 d --no"],
+        ["course roster --add b c", "course roster --left b c"],
+    ]
+    room.course("roster", "--left", "b", "c")
     assert room.outcomes(ONE)["b"] == ("graded", "4") and set(room.rows(TWO)) == {"a", "d"}
-    assert list(matters(room).values()) == [["course excuse 01 d", "course excuse 01 d --no"]]
 
     # The first week's sheet, given again for the first week, is no news.
-    assert "nobody joins or leaves" in room.course("grade", "1", "--roster", roster(room, "abc"))
+    old = room.write("old.csv", roster(room, "abc").read_text(encoding="utf-8").replace("Ann Lee", "An Lea"))
+    said = room.course("grade", "1", "--roster", old)
+    assert "left, as you said: b" in said and "may have left" not in said and room.rows(ONE)["a"]["name"] == "Ann Lee"
     room.course("excuse", "1", "Di Cho")
     assert "Back: b Bo Kim" in week(room, EXAM, "abd", "a")
     assert term(room) == {
@@ -110,15 +116,16 @@ def test_one_leaves_one_joins_and_one_comes_back(room):
     assert [term(room)[id] for id in "ab"] == ["excused excused excused", "4 missing excused 50"]
 
 
-def test_a_wrong_roster_leaves_no_trace_once_it_is_undone_or_replaced(room):
+def test_a_wrong_roster_leaves_no_trace_once_it_is_undone(room):
     before, wrong = term(room), roster(room, "xyz", "wrong.csv")
     assert "course roster --undo" in room.grade({"a/hw.ipynb": work(room, ONE)}, "--roster", wrong, lesson=ONE)
     assert before.items() < term(room).items()
-    room.course("grade", "1", "--roster", "roster.csv")
+    room.course("grade", "1", "--roster", wrong)
+    room.course("roster", "--undo")
     assert (term(room), matters(room)) == (before, {})
     room.course("roster", room.write("other.csv", "Student ID,Name,Section\na,Al Other,A\nw,Wu,A\n"))
     assert term(room)["b"] == "4 4" and room.rows(ONE)["a"]["name"] == "Al Other"
-    assert "Back: b Bo Kim / c Cy Park" in room.course("roster", "--undo")
+    assert "have left" not in room.course("roster", "--undo")
     assert (term(room), matters(room), room.rows(ONE)["a"]["name"]) == (before, {}, "Ann Lee")
 
 
@@ -174,12 +181,23 @@ def test_every_command_of_the_report_settles_its_matter(room, tmp_path):
     room.submit("d", work(room, ONE), ONE).with_name("timestamp.txt").write_bytes(b"2021-01-01 00:00:00 UTC")
     room.course("grade", "1")
     room.sql("INSERT INTO student (id, last_name) VALUES ('-$x %y%', 'Odd')")
+    room.course("roster", "--left", "b")
+    room.course("roster", roster(room, "ad"))
     room.submit("O'Neil & co", work(room, EXAM), EXAM)
     room.submit("b", work(room, EXAM), EXAM)
     room.course("grade", EXAM)
     room.course("report")
     asked = matters(room)
-    for reason in ["unreadable", "waits for input", "not matched", "on no roster", "dropped them", "being late", "Odd"]:
+    for reason in [
+        "unreadable",
+        "waits for input",
+        "not matched",
+        "on no roster",
+        "since they left",
+        "may have left",
+        "being late",
+        "Odd",
+    ]:
         assert sum(reason in text for text in asked) == 1, reason + "\n".join(asked)
     for number, (text, way) in enumerate((text, way) for text, ways in asked.items() for way in ways):
         copy = Class(shutil.copytree(room.root, tmp_path / str(number)))

@@ -47,8 +47,12 @@ def test_zeros_that_were_missing_at_first_come_back(tmp_path):
 
 
 def test_a_namesake_with_her_own_lms_id_is_another_student(tmp_path):
-    found = after(tmp_path, CANVAS, CANVAS.replace("101,00260001,alee", "103,00260003,alee2"))
-    assert (found["00260001"], found["00260003"]) == (("00260001", False), ("00260003", True))
+    found = memberships(class_after(tmp_path, CANVAS, CANVAS.replace("101,00260001,alee", "103,00260003,alee2")))
+    assert {id: member.may_have_left for id, member in found.items()} == {
+        "00260001": True,
+        "00260002": False,
+        "00260003": False,
+    }
 
 
 @pytest.mark.parametrize(
@@ -74,32 +78,6 @@ def test_marks_survive_a_roster_that_excel_stripped_of_zeros(room, lesson03):
     assert f"260001,alee,A,{FULL - 1}" in stripped.read_text(encoding="utf-8")
 
 
-def roster_of(people):
-    """Each word is a student's letter, and perhaps their section's digit."""
-    return "Student ID,Name,Section\n" + "".join(f"{word[0]},Name {word[0]},{word[1:]}\n" for word in people.split())
-
-
-@pytest.mark.parametrize(
-    ("rosters", "left", "asked"),
-    [
-        (["a b c", "a b"], "c", ""),
-        (["a b c", "a b", "a b c"], "", ""),
-        (["a b c d e f g h i j k l", "a b c d e f g h i"], "jkl", ""),
-        (["a b c d e f", "a b c"], "", "def"),
-        (["a b c d e f", "a b c", "a b c d e"], "f", ""),
-        (["a1 b1 c2 d2 e2", "a1 b1"], "", ""),
-        (["a1 b1 c2 d2 e2", "a"], "b", ""),
-        (["a1 b1 c2", "a1 b1"], "", "c"),
-        (["a b c", "d e f", "a b", "d e f"], "c", "ab"),
-        (["a b c", "x y z"], "", ""),
-    ],
-)
-def test_a_roster_speaks_only_for_the_part_of_the_class_that_it_covers(rosters, left, asked, tmp_path):
-    members = memberships(class_after(tmp_path, *map(roster_of, rosters)))
-    assert "".join(id for id, member in members.items() if member.state != "enrolled") == left
-    assert "".join(id for id, member in members.items() if member.lacking) == asked
-
-
 @pytest.mark.parametrize(
     ("first", "then", "name"),
     [
@@ -118,4 +96,4 @@ def test_nobody_is_late_beside_names_that_were_typed_before_the_term(graded, is_
     typed = ClassListing("roster", {"a": ""}, graded=graded)
     roll = ClassRecord(students={"a": Student("a")}, has_roster=True, listings=[typed])
     lines = enrol(roll, [Student("b")], set())[1]
-    assert bool(memberships(roll)["b"].arrivals) == any("another section" in line for line in lines) == is_late
+    assert bool(memberships(roll)["b"].arrivals) == any("nobody who was" in line for line in lines) == is_late
