@@ -217,9 +217,8 @@ def _ready_the_live_notebook(handler: Any) -> None:
 
     It is done here, for the few that are looked at, and not for the whole class at each grading.
     """
-    folders = handler.coursedir
-    if handler.get_status() == 200 and "MakeEdition" in folders.config:
-        submission = handler.gradebook.find_submission_notebook_by_id(*handler.path_args)
+    if handler.get_status() == 200 and "MakeEdition" in handler.api.config:
+        folders, submission = handler.coursedir, handler.gradebook.find_submission_notebook_by_id(*handler.path_args)
         lesson, student = submission.assignment.name, submission.student.id
         source = Path(folders.format_path(folders.source_directory, ".", lesson))
         graded = Path(folders.format_path(folders.autograded_directory, student, lesson))

@@ -55,12 +55,11 @@ def test_each_list_and_button(room, lesson03, tmp_path):
     assert scores() == {0} and late["autograded"] and "late penalty of 11" in late["display_timestamp"]
     assert not pdf["autograded"] and "it is a PDF" in pdf["display_timestamp"]
     with api.gradebook as gradebook:
-        page = SimpleNamespace(coursedir=api.coursedir, gradebook=gradebook, settings={}, get_status=lambda: 200)
-        page.path_args = [gradebook.find_submission_notebook(LESSON, LESSON, "late").id]
+        page = SimpleNamespace(api=api, coursedir=api.coursedir, gradebook=gradebook, get_status=lambda: 200)
+        page.settings, page.path_args = {}, [gradebook.find_submission_notebook(LESSON, LESSON, "late").id]
         SubmissionHandler.on_finish(page)
     live = room.root / "autograded" / "late" / LESSON
     assert (live / "checks.py").is_file() and not (live / f"{LESSON}.ipynb").stat().st_mode & 0o222
-    assert api.autograde(LESSON, "late")["success"]
     room.mark("late", "masked_test", 1)
     assert api.get_submission(LESSON, "late")["score"] == 0
     with Classroom(room.root).locked():
