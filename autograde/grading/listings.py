@@ -152,8 +152,8 @@ def _disagreements(class_record: ClassRecord, roster: ClassListing) -> Iterator[
     if asked := [id for id, each in lacked.items() if each.may_have_left]:
         names = _named(class_record, asked)
         yield say(
-            f"{file}에 없어 그만둔 것 같습니다: {names}. 맞으면 `course roster --left 학번`으로 확정하고, 명단의 일부였다면 나머지도 주세요.",
-            f"Not on {file}, so they may have left: {names}. Confirm it with `course roster --left STUDENT`, or give the rest of the roster.",
+            f"{file}에 없어 그만둔 것 같습니다: {names}. 맞으면 `course roster --left 학번`으로 확정하고, 아니면 그 학생이 든 명단을 주세요.",
+            f"Not on {file}, so they may have left: {names}. Confirm it with `course roster --left STUDENT`, or give a roster that has them.",
         )
     sections = {each.section for each in lacked.values()} - {"", *(members[id].section for id in roster.students)}
     if others := ", ".join(sorted(sections)):
