@@ -62,6 +62,8 @@ def add_roster(class_record: ClassRecord, roster: ClassListing, with_work: set[s
         (last.kind, last.students, last.lesson) == ("roster", roster.students, roster.lesson) for last in earlier[-1:]
     )
     lines = [] if is_repeated and not roster.before else _change(class_record, roster, with_work)
+    if any(member.state == "left" and member.word is roster for member in memberships(class_record).values()):
+        lines.append(say("잘못 준 명단이면: ", "If it is the wrong roster: ") + "course roster --undo")
     known = {id for other in earlier if other.shows_the_class for id in other.students}
     if known and known.isdisjoint(roster.students):
         lines.append(
@@ -163,8 +165,8 @@ def _disagreements(class_record: ClassRecord, roster: ClassListing) -> Iterator[
     if gone := [id for id in roster.students if members[id].state == "left"]:
         names = _named(class_record, gone)
         yield say(
-            f"{file}에 있지만 직접 정한 대로 그만둔 학생으로 둡니다: {names}. 돌아왔다면 `course roster --add 학번`을 쓰세요.",
-            f"On {file}, but left, as you said: {names}. If they are back, use `course roster --add STUDENT`.",
+            f"{file}에 있지만 그만둔 학생으로 둡니다: {names}. 돌아왔다면 `course roster --add 학번`을 쓰세요.",
+            f"On {file}, but still shown as having left: {names}. If they are back, use `course roster --add STUDENT`.",
         )
 
 

@@ -1,6 +1,6 @@
 """Who is in the class, and since when. It is worked out from the rosters and the instructor's word, in their order.
 
-A roster shows who is in the class, but not who has left: it may be only a part. So one whom it lacks is asked about.
+A few whom a roster lacks have left. One that lacks many may be only a part of the class, so they are asked about.
 """
 
 from collections import defaultdict
@@ -9,6 +9,9 @@ from datetime import datetime
 from typing import Literal
 
 from autograde.classroom.record import ClassListing, ClassRecord
+
+# "A few" is no more than this many, or than this share.
+FEW, MOST_SHARE = 2, 1 / 4
 
 
 @dataclass
@@ -58,6 +61,14 @@ class Membership:
         """A roster for a lesson that was graded before the last word on them may be that week's, and is no news."""
         return self.word is not None and roster.lesson in self.word.graded and roster.lesson != self.word.lesson
 
+    def is_on_a_roster_of(self, lesson: str) -> bool:
+        return self.is_listed and self.word is not None and self.word.lesson == lesson != ""
+
+    def came_after(self, lesson: str) -> bool:
+        """Lessons may be graded out of order, and then one whom the earlier one's roster lacks may be a newcomer."""
+        latest = self.word.lesson if self.word else ""
+        return latest[:1].isdigit() and "" < lesson < latest
+
     def enter(self, listing: ClassListing, arrival: Arrival | None) -> None:
         self.arrivals += [arrival] if arrival else []
         self.state, self.absence, self.word = "enrolled", None, listing
@@ -93,13 +104,17 @@ def _follow_whom_it_lists(roster: ClassListing, found: dict[str, Membership], ha
 def _follow_whom_it_lacks(roster: ClassListing, found: dict[str, Membership]) -> None:
     """A roster speaks only for its own sections, and the rosters of one lesson add up."""
     sections = {"", *(found[id].section for id in roster.students)}
-    for id, member in found.items():
-        if id in roster.students or not member.is_listed or member.section not in sections:
-            continue
-        is_on_another = roster.lesson and member.word and roster.lesson == member.word.lesson
-        if not (is_on_another or member.has_newer_word(roster)):
-            member.is_listed, member.absence = False, member.absence or roster
-            member.word = member.word if member.state == "left" else roster
+    lacked = [
+        member
+        for id, member in found.items()
+        if id not in roster.students and (member.is_listed or member.may_have_left) and member.section in sections
+        if not (member.is_on_a_roster_of(roster.lesson) or member.has_newer_word(roster))
+    ]
+    lacks_few = len(lacked) <= max(FEW, MOST_SHARE * (len(lacked) + len(roster.students)))
+    for member in lacked:
+        if member.state != "left" and not member.came_after(roster.lesson):
+            member.state, member.word = "left" if lacks_few else "enrolled", roster
+        member.is_listed, member.absence = False, member.absence or roster
 
 
 def _follow_the_instructor(listing: ClassListing, found: dict[str, Membership]) -> None:

@@ -113,7 +113,8 @@ def matters_of_people(term: Term) -> list[Matter]:
             reason = say("제출물이 있지만 명단에 없습니다", "has handed in work, but is on no roster")
             found.append(Matter([column.short for column in handed], [student], reason, _in_or_out([word])))
         elif member.state == "left" and member.word:
-            since = [column.short for column in handed if column.lesson not in member.word.graded]
+            before = [*member.word.graded, member.word.lesson]
+            since = [column.short for column in handed if column.lesson not in before]
             reason = say("그만둔 뒤에도 제출했습니다", "has handed in work since they left")
             found += [Matter(since, [student], reason, _in_or_out([word]))] if since else []
         undecided = [(column, cell, cell.undecided) for column, cell in cells if cell.undecided]

@@ -87,7 +87,6 @@ def test_running_it_again_changes_no_paper_and_needs_no_family(hall):
     roster = (hall.root / "sample" / "canvas.csv").read_text(encoding="utf-8")
     changed = roster.replace("Sample 20,120,00260020,sample20", "<b>새 학생</b>,121,00260021,sample21")
     dealt = hall.dealt()
-    hall.course("roster", "--left", "00260020")
     with patch("autograde.questions.families.Family.draw", side_effect=AssertionError):
         said = hall.exam("--lessons", "3-12", "--minutes", "30", "--roster", hall.write("new.csv", changed))
     assert {path: data for path, data in hall.files().items() if "v021" not in path.parts} == before

@@ -85,19 +85,17 @@ def room(first_week, tmp_path):
 
 def test_one_leaves_one_joins_and_one_comes_back(room):
     said = week(room, TWO, "ad", "ad")
-    assert "may have left: b Bo Kim / c Cy Park" in said and "Joined: d Di Cho" in said and "Missing" not in said
-    assert term(room) == {"a": "4 6 10", "b": "4 left? 4", "c": "missing left? 0", "d": "undecided 6 6"}
-    assert room.outcomes(TWO)["b"] == ("left?", "") and list(matters(room).values()) == [
-        ["course excuse 01 d", "course excuse 01 d --no"],
-        ["course roster --add b c", "course roster --left b c"],
-    ]
-    room.course("roster", "--left", "b", "c")
+    assert "Their work is kept: b Bo Kim / c Cy Park" in said and "Joined: d Di Cho" in said and "--undo" in said
+    assert term(room) == {"a": "4 6 10", "b": "4 left 4", "c": "missing left 0", "d": "undecided 6 6"}
     assert room.outcomes(ONE)["b"] == ("graded", "4") and set(room.rows(TWO)) == {"a", "d"}
+    assert list(matters(room).values()) == [["course excuse 01 d", "course excuse 01 d --no"]]
 
     # The first week's sheet, given again for the first week, is no news.
     old = room.write("old.csv", roster(room, "abc").read_text(encoding="utf-8").replace("Ann Lee", "An Lea"))
     said = room.course("grade", "1", "--roster", old)
-    assert "left, as you said: b" in said and "may have left" not in said and room.rows(ONE)["a"]["name"] == "Ann Lee"
+    assert (
+        "shown as having left: b" in said and "may have left" not in said and room.rows(ONE)["a"]["name"] == "Ann Lee"
+    )
     room.course("excuse", "1", "Di Cho")
     assert "Back: b Bo Kim" in week(room, EXAM, "abd", "a")
     assert term(room) == {
@@ -116,6 +114,18 @@ def test_one_leaves_one_joins_and_one_comes_back(room):
     assert [term(room)[id] for id in "ab"] == ["excused excused excused", "4 missing excused 50"]
 
 
+def test_a_roster_that_lacks_many_takes_nobody_out_until_the_instructor_says(room):
+    room.course("roster", roster(room, "abcd"))
+    said = week(room, TWO, "a", "a")
+    assert "may have left: b Bo Kim / c Cy Park / d Di Cho" in said and "Missing" not in said
+    assert term(room)["b"] == "4 left? 4" and room.outcomes(TWO)["b"] == ("left?", "")
+    assert ["course roster --add b c d", "course roster --left b c d"] in matters(room).values()
+    room.course("roster", "--left", "b", "d")
+    room.course("roster", "--add", "c")
+    assert [term(room)[id] for id in "bc"] == ["4 left 4", "missing missing 0"]
+    assert not any("may have left" in text for text in matters(room))
+
+
 def test_a_wrong_roster_leaves_no_trace_once_it_is_undone(room):
     before, wrong = term(room), roster(room, "xyz", "wrong.csv")
     assert "course roster --undo" in room.grade({"a/hw.ipynb": work(room, ONE)}, "--roster", wrong, lesson=ONE)
@@ -125,13 +135,13 @@ def test_a_wrong_roster_leaves_no_trace_once_it_is_undone(room):
     assert (term(room), matters(room)) == (before, {})
     room.course("roster", room.write("other.csv", "Student ID,Name,Section\na,Al Other,A\nw,Wu,A\n"))
     assert term(room)["b"] == "4 4" and room.rows(ONE)["a"]["name"] == "Al Other"
-    assert "have left" not in room.course("roster", "--undo")
+    assert "Back: b Bo Kim / c Cy Park" in room.course("roster", "--undo")
     assert (term(room), matters(room), room.rows(ONE)["a"]["name"]) == (before, {}, "Ann Lee")
 
 
 def test_the_instructors_word_holds_until_a_roster_changes_its_own(room):
     room.course("roster", "--left", "c")
-    assert "left, as you said: c Cy Park" in week(room, TWO, "ac", "a")
+    assert "shown as having left: c Cy Park" in week(room, TWO, "ac", "a")
     room.course("roster", "--add", "b")
     room.course("roster", roster(room, "a"))
     assert "Have left (1):\n  c Cy Park\nThe class has 2" in room.course("roster")
@@ -181,8 +191,6 @@ def test_every_command_of_the_report_settles_its_matter(room, tmp_path):
     room.submit("d", work(room, ONE), ONE).with_name("timestamp.txt").write_bytes(b"2021-01-01 00:00:00 UTC")
     room.course("grade", "1")
     room.sql("INSERT INTO student (id, last_name) VALUES ('-$x %y%', 'Odd')")
-    room.course("roster", "--left", "b")
-    room.course("roster", roster(room, "ad"))
     room.submit("O'Neil & co", work(room, EXAM), EXAM)
     room.submit("b", work(room, EXAM), EXAM)
     room.course("grade", EXAM)
@@ -194,7 +202,6 @@ def test_every_command_of_the_report_settles_its_matter(room, tmp_path):
         "not matched",
         "on no roster",
         "since they left",
-        "may have left",
         "being late",
         "Odd",
     ]:

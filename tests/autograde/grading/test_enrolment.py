@@ -47,12 +47,8 @@ def test_zeros_that_were_missing_at_first_come_back(tmp_path):
 
 
 def test_a_namesake_with_her_own_lms_id_is_another_student(tmp_path):
-    found = memberships(class_after(tmp_path, CANVAS, CANVAS.replace("101,00260001,alee", "103,00260003,alee2")))
-    assert {id: member.may_have_left for id, member in found.items()} == {
-        "00260001": True,
-        "00260002": False,
-        "00260003": False,
-    }
+    found = after(tmp_path, CANVAS, CANVAS.replace("101,00260001,alee", "103,00260003,alee2"))
+    assert (found["00260001"], found["00260003"]) == (("00260001", False), ("00260003", True))
 
 
 @pytest.mark.parametrize(

@@ -184,11 +184,10 @@ def test_three_weeks(tmp_path, narrow):
     students[JOINER] = "서온"
     handed = {"0001": handed_in(SECOND), "0002": second.solved(), "0003": b"cut short", JOINER: second.solved()}
     said = week(SECOND, handed)
-    assert "그만둔 것 같습니다: 0006 한결" in said and "새로 수강: 0007 서온" in said
+    assert "(기록은 그대로 둡니다): 0006 한결" in said and "새로 수강: 0007 서온" in said
     assert room.outcomes(SECOND)["0001"] == ("graded", "2")
     assert f"course excuse 03 {JOINER}" in teacher("term")
     teacher("excuse", "03", JOINER)
-    assert "(기록은 그대로 둡니다): 0006 한결" in teacher("roster", "--left", LEAVER)
     assert (room.root / "grades" / "term.csv").read_text(encoding="utf-8-sig").splitlines()[
         1
     ] == "0001,김민지,가반,2,2,,4"

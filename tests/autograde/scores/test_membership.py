@@ -34,36 +34,40 @@ def cell(member, lesson):
 @pytest.mark.parametrize(
     ("steps", "unusual"),
     [
-        # One drops, or half the class, or the sheet has one student: no count tells these apart.
-        ("1: a b c d; 2: a b c", {"d": "x?"}),
-        ("1: a b c d; 2: a b; left: c d; 3: a b", {"c": "x--", "d": "x--"}),
-        ("1: a b c; 2: a", {"b": "x?", "c": "x?"}),
-        ("1: a b c; 2: a; 2: a b c", {}),
+        # A few drop. Many may have, or the sheet is only a part.
+        ("1: a b c d; 2: a b c", {"d": "x-"}),
+        ("1: a b c d e f g h i j k l; 2: a b c d e f g h i", dict.fromkeys("jkl", "x-")),
+        ("1: a b c d; 2: a", dict.fromkeys("bcd", "x?")),
+        ("1: a b c d; 2: a; 3: a", dict.fromkeys("bcd", "x??")),
+        ("1: a b c d; 2: a; left: b c d; 3: a", dict.fromkeys("bcd", "x--")),
+        ("1: a b c d; 2: a; 2: a b c d", {}),
+        ("1: a b c d; 2: a; 3: a b c", {"b": "xux", "c": "xux", "d": "x--"}),
         ("1: a b c; 1: a", {}),
-        ("1: a b c; 2: a; added: b c; 3: a b c", {}),
+        ("1: a b c d; 2: a; added: b c d; 3: a b c d", {}),
         # Sections, named or not.
-        ("1: a1 b1 c2 d2; 2: a1", {"b": "x?"}),
-        ("1: a1 b1 c2 d2; 2: a1 b1; 2: c2", {"d": "x?"}),
+        ("1: a1 b1 c2 d2; 2: a1", {"b": "x-"}),
+        ("1: a1 b1 c2 d2; 2: a1 b1; 2: c2", {"d": "x-"}),
         ("1: a1 b1 c2 d2; 2: a b", {}),
         ("1: a1 b1 c2; 2: a1; 2: b2 c2", {}),
-        ("1: a b; 1: c d; 2: a b; 2: c d; 3: c; 3: a b", {"d": "xx?"}),
+        ("1: a b; 1: c d; 2: a b; 2: c d; 3: c; 3: a b", {"d": "xx-"}),
         # Coming back, whether or not they were said to have left.
         ("1: a b; 2: a; 3: a b", {"b": "xux"}),
         ("1: a b; 2: a; left: b; 3: a; 4: a b", {"b": "xuux"}),
         ("1: a b; left: b; 2: a b", {"b": "x-"}),
         ("1: a b; left: b; 2: a b; added: b", {"b": "xu"}),
-        ("1: a b; 2: a; added: b; 3: a", {}),
+        ("1: a b; 2: a; added: b; 3: a", {"b": "xux"}),
         # An old week again, with its own roster or today's.
-        ("1: a b; 2: a c; 1: a b", {"b": "x?", "c": "ux"}),
+        ("1: a b; 2: a c; 1: a b", {"b": "x-", "c": "ux"}),
         ("1: a b; 2: a c; left: b; 1: a b; 1: a c", {"b": "x-", "c": "ux"}),
         ("roster: a b; 1: a b; roster: a c; 1: a b", {"c": "u"}),
         # Twice, and in another order.
         ("1: a b; 2: a; 2: a; left: b; left: b; 2: a", {"b": "x-"}),
-        ("1: a b; roster: a; 2: a", {"b": "x?"}),
+        ("1: a b; roster: a; 2: a", {"b": "x-"}),
         ("2: a c; 1: a b", {"b": "xu", "c": "?x"}),
+        ("2: a c; 1: a b; 1: a", {"b": "xu", "c": "?x"}),
     ],
 )
-def test_nobody_leaves_or_is_let_off_without_a_word(steps, unusual):
+def test_who_owes_which_lesson(steps, unusual):
     members, lessons = after(steps)
     rows = {id: "".join(cell(member, lesson) for lesson in lessons) for id, member in members.items()}
     assert {id: row for id, row in rows.items() if set(row) != {"x"}} == unusual
