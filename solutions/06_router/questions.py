@@ -87,7 +87,7 @@ REPEATS_MISCOUNTED = Mistake(
 CUTTINGS = [
     ("단어는 영문자가 이어진 것이고, 그 밖의 글자는 무엇이든 단어를 끊습니다.", "A word is a run of English letters: any other character ends it.", 're.findall("[a-z]+", text)',
      "`re.findall`이 영문자가 이어진 조각만 골라냅니다", "`re.findall` picks out the runs of letters"),
-    ("단어는 메시지를 공백(스페이스, 탭, 줄바꿈)에서 나눈 조각마다 양 끝의 `.`, `,`, `!`, `?`를 모두 뗀 것입니다.", "To get the words, split the message at any white space (spaces, tabs or line breaks), and take every `.`, `,`, `!` and `?` off both ends of each piece.", '[piece.strip(".,!?") for piece in text.split()]',
+    ("단어는 공백으로 나눈 조각에서 양 끝의 `.`, `,`, `!`, `?`를 모두 뗀 것입니다. 메시지에 탭이나 줄바꿈은 들어 있지 않습니다.", "To get the words, split the message at its spaces, and take every `.`, `,`, `!` and `?` off both ends of each piece. No message has a tab or a line break.", '[piece.strip(".,!?") for piece in text.split()]',
      "`split()`으로 나누고 조각마다 `strip`으로 문장 부호를 뗍니다", "`split()` cuts it up, and `strip` takes the marks off each piece"),
 ]
 WORD_TESTS = [
@@ -142,7 +142,7 @@ def spotting_keywords(rng):
             [call(f"{b} {starts_a} {ends_a} {b} {ends_b} {a}"), call(f"{a} {a} {a}"), call(f"un{a}d {starts_b}"), call("hello there"), call("")],
             [
                 call(f"{b.title()}?! ...{a},  {starts_b.upper()}. {ends_a.title()}!"), call(f"x{b}x,{a},z 7{b}7"), call(f"({b})"), call(f"{a[0]}.{a[1:]}"), call(f"{a.upper()} {a}. {ends_b} {b}"), call(" ?! "),
-                call(f"{a}\t{b}\nok"), call(f"{a}를 _{b}_"), call(f"{a} .{a} ,{a} !{a} ?{a} ?!{a}"), call(f"{b} {b}. {b}, {b}! {b}? {b}.,"),
+                call(f"{a}를 그{b}"), call(f"_{a} {b}_"), call(f"{a} .{a} ,{a} !{a} ?{a} ?!{a}"), call(f"{b} {b}. {b}, {b}! {b}? {b}.,"),
                 *(call(f"{mark}{a} {b}{mark}") for mark in ".,!?"),
             ],
         ],

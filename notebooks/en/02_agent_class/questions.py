@@ -167,7 +167,8 @@ def crate_with_a_rule(rng):
             "crate = ParcelCrate(1)\ncrate.put(1)\ncrate.put(2)",
         ],
         hidden=[
-            ["one, other = ParcelCrate(), ParcelCrate(50)\n[one.put(3), one.put(0), one.put(3), one.weights, one.total, one.limit, other.limit, other.weights, other.total]"],
+            ["one, other = ParcelCrate(), ParcelCrate(50)\n[one.put(3), one.put(0), one.put(3), one.weights, one.total, one.limit, other.limit, other.weights, other.total]",
+             "one, other = ParcelCrate(), ParcelCrate()\none.weights.append(3)\n[other.weights, ParcelCrate().weights]"],
             [after(3, 1, 2, 3, 4, 1), after(4, 5, 4, 0, 1, 1, 1), after(5, 3, 3, 2, 1), after(0, 1, 0)],
         ],
         wrong=[
@@ -271,6 +272,8 @@ def stamp_card_slip(rng):
         hidden=[
             f'card = StampCard("minji")\n[card.owner, card.goal, card.stamp({usual - 1}), card.is_full(), card.stamp(1), card.is_full(), card.redeem(), card.stamps]',
             'one, other = StampCard("a", 2), StampCard("b", 2)\n[one.stamp(0), one.stamp(7), other.stamps, one.redeem(), one.stamps]',
+            'card = StampCard(" Jun ", 3)\n[card.owner, card.stamp(4), card.redeem(), card.is_full(), card.stamp(2), card.is_full()]',
+            'card = StampCard("a", 3)\ncard.stamps = 4\n[card.is_full(), card.redeem(), card.stamps]',
             'card = StampCard("a", 20)\ncard.stamp(19)\ncard.redeem()',
             'card = StampCard("a")\ncard.stamp(1)\ntry:\n    card.redeem()\nexcept ValueError:\n    pass\ncard.stamps',
             *(f"StampCard({owner})" for owner in ['""', '"  "', "1001", '["jun"]']),

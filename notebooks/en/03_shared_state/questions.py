@@ -177,11 +177,11 @@ def leaking_basket(rng):
     return mending(
         task=(
             "`RepeatBasket(lines)`는 지난 주문의 줄(딕셔너리)을 담은 리스트로 장바구니를 만듭니다. 그런데 무언가가 공유되고 있습니다. 다음과 같이 동작하도록 고치세요.\n\n"
-            "- `lines` 속성은 받은 것과 내용이 같고, `log`는 빈 리스트로 시작합니다. 장바구니를 바꿔도 다른 장바구니나 호출한 쪽의 데이터는 바뀌지 않습니다. 호출한 쪽이 나중에 자기 데이터를 바꿔도 장바구니는 바뀌지 않습니다.\n"
+            "- `lines` 속성은 받은 것과 내용이 같고, `log`는 빈 리스트로 시작합니다. 장바구니를 메서드로 바꾸든 그 리스트를 직접 고치든, 다른 장바구니나 호출한 쪽의 데이터는 바뀌지 않습니다. 호출한 쪽이 나중에 자기 데이터를 바꿔도 장바구니는 바뀌지 않습니다.\n"
             f'- `change(position)`은 그 위치에 있는 줄의 `"count"`를 {change_ko}, {logged_ko} `log` 끝에 추가합니다.\n'
             f"- `report(rows)`는 {report_ko}",
             "`RepeatBasket(lines)` makes a basket from a list of an earlier order's lines (dicts). But something is shared. Mend it, so that it works like this.\n\n"
-            "- A basket's `lines` starts equal to the list given, and its `log` starts as an empty list. Changing a basket changes neither another basket nor the caller's data. If the caller changes that data later, the basket does not change.\n"
+            "- A basket's `lines` starts equal to the list given, and its `log` starts as an empty list. Changing a basket, by a method or by editing its lists directly, changes neither another basket nor the caller's data. If the caller changes that data later, the basket does not change.\n"
             f'- `change(position)` {change_en} the `"count"` of the line at that position, and adds {logged_en} to the end of `log`.\n'
             f"- `report(rows)` {report_en}",
         ),
@@ -194,9 +194,10 @@ def leaking_basket(rng):
         ],
         hidden=[
             f"{two_lines}\nb = RepeatBasket(lines)\n[a.lines, a.log, b.lines, b.log, lines]",
+            'lines = []\na, b = RepeatBasket(lines), RepeatBasket(lines)\na.log.append("x")\na.lines.append({"item": "fan", "count": 1})\n[a.report(), b.log, b.lines, lines, RepeatBasket([]).log]',
             'lines = []\na = RepeatBasket(lines)\nlines.append({"item": "fan", "count": 1})\na.lines',
             f'{two_lines}\nlines[0]["count"] = 99\nrows = []\n[a.lines, a.report(rows) is rows, rows]',
-            f'{two_lines}\na.report().append("x")\n[a.report(), a.report(["y", "y"]), a.log]',
+            f'{two_lines}\na.report().append("x")\na.report([]).append("z")\n[a.report(), a.report(["y", "y"]), a.log]',
             'a = RepeatBasket([])\na.report().append("x")\n[a.report(), a.log, RepeatBasket([]).report()]',
         ],
         explanation=why,

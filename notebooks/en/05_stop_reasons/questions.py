@@ -176,9 +176,9 @@ UNKNOWN_PASSED_OVER = Mistake(
 )
 # In Korean, in English, the condition, and the condition when it is off by one.
 SPECIAL_STEPS = [
-    ("첫 스텝에", "on the first step", "steps == 1", "steps == 0"),
-    ("예산의 마지막 스텝에", "on the last step of the budget", "steps == budget", "steps == budget - 1"),
-    ("예산의 마지막이 아닌 스텝에", "on any step but the last of the budget", "steps < budget", "steps < budget - 1"),
+    ("첫 스텝이면", "the first step", "steps == 1", "steps == 0"),
+    ("예산의 마지막인 `budget`번째 스텝이면", "the last step of the budget (step number `budget`)", "steps == budget", "steps == budget - 1"),
+    ("예산의 마지막인 `budget`번째 스텝보다 앞이면", "before the last step of the budget (step number `budget`)", "steps < budget", "steps < budget - 1"),
 ]
 COUNTS = [("쓴 스텝 수", "the number of steps used", "steps"), ("남은 스텝 수", "the number of steps left", "budget - steps")]
 
@@ -232,13 +232,13 @@ def following_stop_reasons(rng):
             f"`follow_reasons(reasons, budget)`은 리스트 `reasons`의 중단 사유를 한 스텝에 하나씩, 많아야 `budget`개 읽고 `[결과, {count_ko}]`를 반환해야 합니다. `budget`은 0 이상의 정수이고, 생략하거나 `None`이면 {usual}입니다. 읽는 도중에 `reasons`가 바닥나는 일은 없습니다. 버그 하나를 찾아 고치세요.\n\n"
             '- `"tool_use"`가 나오면 계속 읽습니다. 끝나기 전에 `budget`개를 다 읽으면 결과는 `"working"`입니다.\n'
             '- `"end_turn"`이나 `"stop_sequence"`가 나오면 `"answer"`로 끝납니다.\n'
-            f'- {when_ko} `"{special}"` 사유가 나오면 `"{label}"`로 끝납니다.\n'
-            f'- 그 밖의 사유가 나오거나 `"{special}"` 사유가 다른 스텝에 나오면 `"ask_staff"`로 끝납니다.',
+            f'- `"{special}"` 사유가 나와도 끝납니다. 그때가 {when_ko} 결과는 `"{label}"`이고, 아니면 `"ask_staff"`입니다.\n'
+            '- 그 밖의 사유가 나오면 `"ask_staff"`로 끝납니다.',
             f"`follow_reasons(reasons, budget)` should read the stop reasons in the list `reasons`, one in each step, for at most `budget` steps, and return a list of the outcome and {count_en}. `budget` is an integer, 0 or more; left out or `None`, it is {usual}. `reasons` is always long enough. Find the one bug, and mend it.\n\n"
             '- After `"tool_use"` it reads on. If the budget runs out before any reason has stopped it, the outcome is `"working"`.\n'
             '- At `"end_turn"` or `"stop_sequence"` it stops, with the outcome `"answer"`.\n'
-            f'- If it reads `"{special}"` {when_en}, it stops, with the outcome `"{label}"`.\n'
-            f'- At any other reason, or at `"{special}"` on another step, it stops, with the outcome `"ask_staff"`.',
+            f'- At `"{special}"` it stops too. The outcome is `"{label}"` if this is {when_en}, and otherwise `"ask_staff"`.\n'
+            '- At any other reason it stops, with the outcome `"ask_staff"`.',
         ),
         starter=answer.replace(good, bad),
         mistake=mistake,

@@ -87,7 +87,7 @@ REPEATS_MISCOUNTED = Mistake(
 CUTTINGS = [
     ("단어는 영문자가 이어진 것이고, 그 밖의 글자는 무엇이든 단어를 끊습니다.", "A word is a run of English letters: any other character ends it.", 're.findall("[a-z]+", text)',
      "`re.findall`이 영문자가 이어진 조각만 골라냅니다", "`re.findall` picks out the runs of letters"),
-    ("단어는 공백으로 나눈 조각에서 양 끝의 `.`, `,`, `!`, `?`를 모두 뗀 것입니다.", "To get the words, split the message at its spaces, and take every `.`, `,`, `!` and `?` off both ends of each piece.", '[piece.strip(".,!?") for piece in text.split()]',
+    ("단어는 공백으로 나눈 조각에서 양 끝의 `.`, `,`, `!`, `?`를 모두 뗀 것입니다. 메시지에 탭이나 줄바꿈은 들어 있지 않습니다.", "To get the words, split the message at its spaces, and take every `.`, `,`, `!` and `?` off both ends of each piece. No message has a tab or a line break.", '[piece.strip(".,!?") for piece in text.split()]',
      "`split()`으로 나누고 조각마다 `strip`으로 문장 부호를 뗍니다", "`split()` cuts it up, and `strip` takes the marks off each piece"),
 ]
 WORD_TESTS = [
@@ -110,9 +110,12 @@ def spotting_keywords(rng):
     test_ko, test_en, test = (each.format(a, b) for each in rng.choice(WORD_TESTS))
     result_ko, result_en, result, miscounted = rng.choice(WORD_RESULTS)
 
+    def imports(cut):
+        return "import re" if cut.startswith("re.") else ""
+
     def code(text="message.lower()", cut=cut, test=test, result=result):
         return f"""
-            import re
+            {imports(cut)}
 
 
             def spot_keywords(message):
@@ -132,12 +135,16 @@ def spotting_keywords(rng):
             f"`spot_keywords(message)`를 완성하세요. 메시지를 소문자로 바꾼 뒤, {test_ko} 단어를 모두 찾습니다. {result_ko}\n\n{cut_ko}",
             f"Write `spot_keywords(message)`. It makes the message lower case, and finds every word that {test_en}. {result_en}\n\n{cut_en}",
         ),
-        starter="import re\n\n\ndef spot_keywords(message):\n    raise NotImplementedError()",
+        starter=f"{imports(cut)}\n\n\ndef spot_keywords(message):\n    raise NotImplementedError()",
         answer=code(),
         examples=[call(f"{a.upper()}! {b}, {a}?"), call(f"{starts_a} {starts_b} {ends_b}"), call(f"my-{a}-2 is here")],
         hidden=[
             [call(f"{b} {starts_a} {ends_a} {b} {ends_b} {a}"), call(f"{a} {a} {a}"), call(f"un{a}d {starts_b}"), call("hello there"), call("")],
-            [call(f"{b.title()}?! ...{a},  {starts_b.upper()}. {ends_a.title()}!"), call(f"x{b}x,{a},z 7{b}7"), call(f"({b})"), call(f"{a[0]}.{a[1:]}"), call(f"{a.upper()} {a}. {ends_b} {b}"), call(" ?! ")],
+            [
+                call(f"{b.title()}?! ...{a},  {starts_b.upper()}. {ends_a.title()}!"), call(f"x{b}x,{a},z 7{b}7"), call(f"({b})"), call(f"{a[0]}.{a[1:]}"), call(f"{a.upper()} {a}. {ends_b} {b}"), call(" ?! "),
+                call(f"{a}를 그{b}"), call(f"_{a} {b}_"), call(f"{a} .{a} ,{a} !{a} ?{a} ?!{a}"), call(f"{b} {b}. {b}, {b}! {b}? {b}.,"),
+                *(call(f"{mark}{a} {b}{mark}") for mark in ".,!?"),
+            ],
         ],
         wrong=[
             (CAPITALS_MATTER, code(text="message")),
@@ -172,7 +179,7 @@ DIGIT_OPTIONAL = Mistake(
 # and a bug: the mistake, the faulty condition, and why it fails, in Korean and in English.
 TAG_RULES = {
     "damage": (
-        "어디에든 `broken`이나 `torn`을 포함하면", "contains `broken` or `torn` anywhere", '"broken" in text or "torn" in text', ["torn", "unbroken"], "broke",
+        "어디에든 `broken`이나 `torn`을 포함하면", "contains `broken` or `torn` anywhere", '"broken" in text or "torn" in text', ["torn", "unbroken", "tornado"], "broke",
         ("or_always_true", '"broken" or "torn" in text', '`or`의 왼쪽이 그냥 문자열 `"broken"`이어서 조건이 언제나 참이었습니다. `or`의 양쪽에 `in text`를 각각 써야 합니다.', 'The left of the `or` was just the string `"broken"`, which is truthy, so the rule always fitted. Each side needs its own `in text`.'),
     ),
     "urgent": (
@@ -180,11 +187,11 @@ TAG_RULES = {
         ("repeats_not_counted", 'sum(mark in "!?" for mark in set(text)) >= 2', "`set(text)`는 중복을 없애므로 `!!`를 하나로 셌습니다. 문자열 자체를 돌아야 나올 때마다 셉니다.", "`set(text)` drops repeats, so `!!` counted as one. Go over the text itself to count each."),
     ),
     "delay": (
-        "`late`를 독립된 단어로(앞뒤에 다른 영문자 없이) 포함하면", "has `late` as a word of its own (with no English letter just before or after it)", '"late" in re.findall("[a-z]+", text)', ["late", "so,late."], "plate",
+        "`late`를 독립된 단어로(앞뒤에 다른 영문자 없이) 포함하면", "has `late` as a word of its own (with no English letter just before or after it)", '"late" in re.findall("[a-z]+", text)', ["late", "so,late.", "2late_"], "plate",
         (PART_TAKEN_FOR_WHOLE, '"late" in text', "문자열에 쓴 `in`은 `plate` 안의 `late`도 찾습니다. `re.findall`로 단어를 골라낸 뒤 그 리스트에서 찾아야 합니다.", "On a string, `in` finds the `late` in `plate` too. Pick out the words with `re.findall`, and look among those."),
     ),
     "order": (
-        "바로 뒤에 숫자가 오는 `a-`를 어디에든 포함하면", "contains, anywhere, `a-` with a digit straight after it", 're.search("a-[0-9]+", text)', ["a-1001", "(a-7)"], "a-b",
+        "바로 뒤에 숫자가 오는 `a-`를 어디에든 포함하면", "contains, anywhere, `a-` with a digit straight after it", 're.search("a-[0-9]+", text)', ["a-1001", "(a-7)", "data-0x"], "a-b",
         (DIGIT_OPTIONAL, 're.search("a-[0-9]*", text)', "`*`는 0번도 허용하므로 숫자가 없는 `a-`도 맞았습니다. 하나 이상은 `+`입니다.", "`*` allows zero times, so `a-` with no digit fitted too. One or more is `+`."),
     ),
     "photo": (
@@ -238,7 +245,7 @@ def tagging_slip(rng):
         hidden=[
             *(call(message) for messages in fitting for message in [*messages, f" {messages[1].upper()} "]),
             *(call(fitting[one][1], fitting[other][1]) for one, other in [(1, 0), (2, 0), (2, 1)]),
-            *map(call, [*misses, "", "hello jpg"]),
+            *map(call, [*misses, "", "hello jpg", "later", "why?", "a- 7"]),
         ],
         wrong=[(mistake, answer.replace(good, bad)) for mistake, good, bad, *_ in bugs],
         explanation=why,

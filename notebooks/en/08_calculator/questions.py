@@ -140,8 +140,8 @@ def nested_boxes(rng):
         answer=code(),
         examples=calls([1, [n, [9]], []], n, [2.5], [2, [True]]),
         hidden=[
-            calls([], [[[]]], 0, 9, [[0, n], [[n + 1, [n - 1]], n], 12], [20, [1, 1]]) + unchanged,
-            calls([[2], [n, 10]], [1, [8.5]], [1, ["5"]], [[None]], False, [[1], (2, 3)], '""', [3, [[False]]]),
+            calls([], [[[]]], 0, 9, [[0, n], [[n + 1, [n - 1]], n], 12], [20, [1, 1]], [[[[[[n + 1, 1]]]]], [], [2]]) + unchanged,
+            calls([[2], [n, 10]], [1, [8.5]], [1, ["5"]], [[None]], False, [[1], (2, 3)], '""', [3, [[False]]], [None, 1], [2.0]),
         ],
         wrong=[
             (FIRST_THING_ONLY, code(step=f"{step}\n        return result")),
@@ -224,13 +224,13 @@ def formula_allow_lists(rng):
             f"""
             `is_plain_formula(node)`는 `formula_tree(text)`가 만든 요금 공식의 구문 트리를 받습니다. 공식이 아래의 것만으로 이루어졌으면 `True`를, 아니면 `False`를 반환해야 합니다. 괄호는 얼마든지 쓸 수 있습니다. 버그 하나를 고치세요.
 
-            - {"정수와 실수" if has_floats else "정수"}. `True`와 `False`는 숫자가 아닙니다.
+            - {"정수와 실수" if has_floats else "정수"}. `True`와 `False`는 정수로 치지 않으므로 안 됩니다.
             - 두 값 사이의 연산자: {listed}.{" 값 앞의 마이너스 부호도 되지만, 플러스 부호는 안 됩니다." if has_minus else " 값 앞의 부호는 안 됩니다."}
             """,
             f"""
             `is_plain_formula(node)` gets the syntax tree of a fee formula, as `formula_tree(text)` makes it. It should return `True` if the formula is made only of the things below, and otherwise `False`. Brackets are allowed anywhere. Mend the one bug.
 
-            - {"Integers and floats" if has_floats else "Integers"}. `True` and `False` are not numbers.
+            - {"Integers and floats" if has_floats else "Integers"}. `True` and `False` do not count as integers, and are not allowed.
             - These operators between two values: {listed}. {"A minus sign may stand" if has_minus else "No sign may stand"} before a value{", but a plus sign may not" if has_minus else ""}.
             """,
         ),
@@ -241,7 +241,7 @@ def formula_allow_lists(rng):
         examples=calls(f"(8 {a} 2) {b} 3", f"-8 {b} 2", "0.5", "8 ** 2", f"8 {a} pay()", "True"),
         hidden=calls(
             *(f"6 {sign} 3" for sign in [*OPERATORS, "%", "//", "**", "|"]),
-            "0", "2.5", "-4", "+4", "-fee", "'5'", "None", "fee", "1, 2", f"0 {b} (1 {a} (2 {b} 3))",
+            "0", "2.5", "-4", "+4", "~4", "not 4", "1 < 2", "-True", "-fee", "'5'", "None", "fee", "1, 2", f"0 {b} (1 {a} (2 {b} 3))",
             f"False {a} 1", f"1 {a} (2 {b} True)", f"(fee {a} 2) {b} 3", f"1 {b} (2 {others[0]} 3)",
             f"fee {a} tax", f"(1 ** 2) {b} True",
         ),

@@ -127,7 +127,7 @@ def reply_reviews(rng):
         return REVIEW.format(**parts | changes)
 
     def with_each_stop(*contents):
-        replies = [f'ModelReply([{content}], "{stop}")' for content in contents for stop in ("end_turn", "max_tokens", "refusal")]
+        replies = [f'ModelReply([{content}], "{stop}")' for content in contents for stop in ("end_turn", "max_tokens", "refusal", "stop_sequence")]
         return f"review_replies([{', '.join(replies)}])"
 
     stop, other = ("end_turn", "max_tokens") if '== "end_turn"' in wanted else ("max_tokens", "end_turn")
@@ -148,7 +148,10 @@ def reply_reviews(rng):
         ],
         hidden=[
             [with_each_stop('TextPiece("a"), TextPiece("bcd")', 'ThinkingPiece(), TextPiece("fee"), TextPiece(" is "), TextPiece("5")'), "review_replies([])"],
-            [with_each_stop("", "ThinkingPiece(), ThinkingPiece()", 'TextPiece(""), ThinkingPiece(), TextPiece("ok"), ThinkingPiece()', 'ThinkingPiece(), TextPiece("no"), TextPiece("")')],
+            [
+                with_each_stop("", "ThinkingPiece(), ThinkingPiece()", 'TextPiece(""), ThinkingPiece(), TextPiece("ok"), ThinkingPiece()', 'ThinkingPiece(), TextPiece("no"), TextPiece("")'),
+                with_each_stop('TextPiece(" a "), TextPiece(" a "), ThinkingPiece()', "ThinkingPiece()", 'TextPiece("b")', ""),
+            ],
         ],
         wrong=[
             (EVERY_REPLY, code(wanted="True")),

@@ -133,10 +133,10 @@ def schema_from(arguments, names):
     schema["required"] = {required}{closed}
     return schema
 """
-# What an argument is given as, in Korean and English; the code for its class; a string, an integer, a float and a boolean.
+# What an argument is given as, in Korean and English; the code for its class; and, twice over, a string, an integer, a float and a boolean.
 FORMS = [
-    ("파이썬 클래스(`str`, `int`, `float`, `bool`)", "its Python class: `str`, `int`, `float` or `bool`", "{}", ["str", "int", "float", "bool"]),
-    ("예시 값(문자열, 정수, 실수, 불리언)", "a sample value: a string, an integer, a float or a boolean", "type({})", ['""', "0", "2.5", "False"]),
+    ("파이썬 클래스(`str`, `int`, `float`, `bool`)", "its Python class: `str`, `int`, `float` or `bool`", "{}", ["str", "int", "float", "bool"] * 2),
+    ("예시 값(문자열, 정수, 실수, 불리언)", "a sample value: a string, an integer, a float or a boolean", "type({})", ['""', "0", "2.5", "False", '"7"', "1", "1.0", "True"]),
 ]
 # What a list stands for, in Korean and English, and the entry that it gets.
 LISTS = {
@@ -163,13 +163,14 @@ NAMES = [
 EXTRAS = [
     ('스키마에 `"additionalProperties": False`도 넣습니다.', 'The schema also has `"additionalProperties": False`.', {"closed": '\n    schema["additionalProperties"] = False'}),
     ('인자마다 `"description"`도 넣습니다. 그 값은 인자의 이름에서 `_`를 공백으로 바꾼 것입니다.', 'Each argument also has a `"description"`: its name, with a space for each `_`.', {"described": '\n        properties[name]["description"] = name.replace("_", " ")'}),
-    ('필수 인자가 하나도 없으면 `"required"` 키를 넣지 않습니다.', 'If no argument is required, the key `"required"` is left out.', {"closed": '\n    if not schema["required"]:\n        return {"type": "object", "properties": properties}'}),
+    ('다만 그 리스트가 비어 있으면 `"required"` 키를 아예 넣지 않습니다.', 'But if that list would be empty, the schema has no key `"required"` at all.', {"closed": '\n    if not schema["required"]:\n        return {"type": "object", "properties": properties}'}),
 ]
 
 
 @family(ko="스키마를 만드는 함수", en="A function that makes a schema", minutes=8)
 def schema_makers(rng):
-    form_ko, form_en, kind, (text, whole, real, truth) = rng.choice(FORMS)
+    form_ko, form_en, kind, samples = rng.choice(FORMS)
+    text, whole, real, truth = samples[:4]
     (names_ko, names_en, required, role_ko, role_en), (_, _, opposite, *_) = rng.sample(NAMES, 2)
     extra_ko, extra_en, extra = rng.choice(EXTRAS)
     meaning = rng.choice(list(LISTS))
@@ -186,24 +187,25 @@ def schema_makers(rng):
         parts = {"word": word, "listed": listed.format(of_item=of_item, of_value=of_value), "required": required, "described": "", "closed": ""}
         return SCHEMA_FROM.format(**parts | extra)
 
+    two_of_each = ", ".join(f'"_field_{number}": {sample}' for number, sample in enumerate(samples))
     return writing(
         task=(
             f"""
             도구의 `input_schema`를 반환하는 `schema_from(arguments, names)`를 완성하세요. `arguments`의 키는 인자의 이름이고, 값은 그 인자의 {form_ko}이거나 리스트입니다. `names`는 그 가운데 {role_ko} 인자의 이름을 담은 리스트입니다.
 
-            - 스키마에는 `"type": "object"`, `"properties"`, `"required"`가 있습니다. `"properties"`는 인자의 이름이 키, 그 인자를 설명하는 딕셔너리가 값인 딕셔너리입니다.
+            - 스키마에는 `"type": "object"`와 `"properties"`가 있습니다. `"properties"`는 인자의 이름이 키, 그 인자를 설명하는 딕셔너리가 값인 딕셔너리입니다.
             - 인자의 `"type"`은 문자열이면 `"string"`, 정수이면 `"integer"`, 실수이면 `"number"`, 불리언이면 `"boolean"`입니다.
             - {list_ko}
-            - `"required"`는 {names_ko} 인자의 이름을 `arguments`의 순서대로 담은 리스트입니다.
+            - 스키마의 `"required"` 키에는 {names_ko} 인자의 이름을 `arguments`의 순서대로 담은 리스트를 넣습니다.
             - {extra_ko}
             """,
             f"""
             Write `schema_from(arguments, names)`, which returns a tool's `input_schema`. `arguments` maps each argument's name either to a list, or to {form_en}. `names` is a list of the names of the arguments that {role_en}.
 
-            - The schema has `"type": "object"`, `"properties"` and `"required"`. `"properties"` maps each argument's name to a dict that describes the argument.
+            - The schema has `"type": "object"` and `"properties"`. `"properties"` maps each argument's name to a dict that describes the argument.
             - An argument's `"type"` is `"string"` for a string, `"integer"` for an integer, `"number"` for a float and `"boolean"` for a boolean.
             - {list_en}
-            - `"required"` lists the arguments that {names_en}, in the order of `arguments`.
+            - Under the key `"required"`, the schema has a list of the names of the arguments that {names_en}, in the order of `arguments`.
             - {extra_en}
             """,
         ),
@@ -216,7 +218,7 @@ def schema_makers(rng):
             f'schema_from({{"note": {text}, "boxes": {whole}}}, ["boxes"])["required"]',
         ],
         hidden=[
-            [f'schema_from({{"order_id": {text}, "boxes": {whole}, "weight": {real}, "is_a_gift": {truth}}}, ["weight", "order_id"])', "schema_from({}, [])"],
+            [f'schema_from({{"order_id": {text}, "boxes": {whole}, "weight": {real}, "is_a_gift": {truth}}}, ["weight", "order_id"])', f'schema_from({{{two_of_each}}}, ["_field_4"])', "schema_from({}, [])"],
             [f'schema_from({{"size": {sizes}, "gift_wrap": {truth}, "pay_by": {others}}}, {names})' for names in ("[]", '["pay_by", "size", "gift_wrap"]')],
         ],
         wrong=[(PYTHON_TYPE_NAMES, code(naming="{}.__name__")), (OTHERS_REQUIRED, code(required=opposite)), (OTHERS_REQUIRED, code(required="names"))],
@@ -273,10 +275,10 @@ def saved_outputs(messages, name):
     return found
 """
 GATHERED = [
-    ("그 값을 순서대로 담은 리스트", "a list of those values, in order", "[]", "found.append(value)"),
+    ("그 값을 결과가 나온 순서대로 담은 리스트", "a list of those values, in the order in which the results come", "[]", "found.append(value)"),
     ("그 값을 호출의 `id`를 키로 하여 담은 딕셔너리", "a dict of those values, each under the `id` of its call", "{}", 'found[call["id"]] = value'),
-    ("`(호출의 input, 값)`을 순서대로 담은 리스트", "a list with a pair for each of those results, in order: `(the call's input, the value)`", "[]", 'found.append((call["input"], value))'),
-    ("그중 마지막 값(하나도 없으면 `None`)", "the last of those values, or `None` if there is none", "None", "found = value"),
+    ("`(호출의 input, 값)`을 결과가 나온 순서대로 담은 리스트", "a list with the pair `(the call's input, the value)` for each of those results, in the order in which the results come", "[]", 'found.append((call["input"], value))'),
+    ("그중 가장 나중에 나온 결과의 값(하나도 없으면 `None`)", "the value of the last of those results, or `None` if there is none", "None", "found = value"),
 ]
 
 
@@ -302,20 +304,36 @@ def saved_results(rng):
         'chat[1]["content"] += [{"type": "text", "text": "OK"}] + other[1]["content"]',
     ])
     answered = ['chat[2]["content"] += other[2]["content"]', 'chat[2]["content"] = other[2]["content"] + chat[2]["content"]']
+    chatty = "\n".join([
+        'chat = [{"role": "user", "content": "Hello"}, {"role": "assistant", "content": "Yes?"}]',
+        'chat += saved_trip("a", "fee", {}, "1") + saved_trip("b", "fees", {}, "2") + [{"role": "assistant", "content": "OK"}]',
+        'chat += saved_trip("c", "Fee", {}, "3") + saved_trip("d", "stock", {}, "null")',
+        'chat[4]["content"].append({"type": "text", "text": "Thanks"})',
+    ])
+    backwards = "\n".join([
+        'chat = saved_trip("a", "fee", {"rate": 5}, "450")',
+        'for other in [saved_trip("b", "fee", {"rate": 1}, "90"), saved_trip("c", "stock", {}, "7"), saved_trip("d", "stock", {}, "8")]:',
+        '    chat[1]["content"] += other[1]["content"]',
+        '    chat[2]["content"] = other[2]["content"] + chat[2]["content"]',
+    ])
     long = "chat = " + " + ".join(f'saved_trip("{call_id}", "{name}", {args}, "{text}")' for call_id, name, args, text in trips)
     return mending(
         task=(
             f"`saved_outputs(messages, name)`은 저장된 대화 `messages`에서 {which_ko}의 결과를 찾아야 합니다. 결과의 내용은 JSON 문자열이므로 파이썬 값으로 바꿔 읽습니다. "
-            f"반환값은 {gathered_ko}입니다. 한 메시지에 텍스트 블록이 섞여 있거나, 호출이나 결과가 여러 개 들어 있을 수도 있습니다.\n\n예시의 `saved_trip`은 왕복 한 번의 메시지를 만듭니다. `saved_outputs`의 버그 하나를 고치세요.",
+            f"반환값은 {gathered_ko}입니다.\n\n메시지의 `content`는 역할과 상관없이 그냥 문자열일 수도, 블록의 리스트일 수도 있습니다. 리스트에는 텍스트 블록이 섞여 있거나 호출이나 결과가 여러 개 들어 있을 수 있고, 결과의 순서는 호출의 순서와 다를 수 있습니다.\n\n예시의 `saved_trip`은 왕복 한 번의 메시지를 만듭니다. `saved_outputs`의 버그 하나를 고치세요.",
             f"`saved_outputs(messages, name)` should find the results of {which_en} in the saved conversation `messages`. Each result's content is JSON text, which it reads as a Python value. "
-            f"It returns {gathered_en}. A message may also hold text blocks, or several calls or results.\n\nIn the examples, `saved_trip` makes the messages of one round trip. Mend the one bug in `saved_outputs`.",
+            f"It returns {gathered_en}.\n\nIn either role, a message's `content` may be a plain string or a list of blocks. A list may hold text blocks, and several calls or results. Results need not come in the order of their calls.\n\nIn the examples, `saved_trip` makes the messages of one round trip. Mend the one bug in `saved_outputs`.",
         ),
         given=TRIP,
         starter=OUTPUTS.format(**parts | bug),
         mistake=mistake,
         answer=OUTPUTS.format(**parts),
         examples=[f'{short}\nsaved_outputs(chat, "fee")', 'saved_outputs([], "fee")'],
-        hidden=[*(f'{long}\nsaved_outputs(chat, "{name}")' for name in ("fee", "stock", "paid", "clock")), *(f'{together}\n{line}\nsaved_outputs(chat, "fee")' for line in answered)],
+        hidden=[
+            *(f'{long}\nsaved_outputs(chat, "{name}")' for name in ("fee", "stock", "paid", "clock")),
+            *(f'{together}\n{line}\nsaved_outputs(chat, "fee")' for line in answered),
+            *(f'{chat}\nsaved_outputs(chat, "fee")' for chat in (chatty, backwards)),
+        ],
         explanation=(
             f"{why_ko} 도구 결과는 `user` 메시지 안의 블록이고, 내용은 글이며, `tool_use_id`로 호출의 `id`를 가리킵니다.",
             f"{why_en} A tool result is a block in a `user` message. Its content is text, and its `tool_use_id` is the `id` of its call.",

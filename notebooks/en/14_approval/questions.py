@@ -126,18 +126,21 @@ QUORUMS = {
     'said.get("boss", False) and ayes >= 2': ('`"boss"`를 포함해 두 명 이상이 승인하면', '`"boss"` and at least one other person say yes'),
     'said.get("boss", ayes >= 2)': ('`"boss"`가 승인하거나, `"boss"`의 대답 없이 두 명 이상이 승인하면', '`"boss"` says yes, or if there is no answer from `"boss"` and at least two people say yes'),
 }
+# Under these a no is the same as no answer, so a rule about the requester's no would decide nothing.
+ONLY_AYES_MATTER = ("ayes >= 2", 'said.get("boss", False) and ayes >= 2')
 
 
 @family(ko="여러 사람의 승인", en="Whose yes counts", minutes=8)
 def whose_yes_counts(rng):
     store, other_store = rng.sample(list(REPEATS), 2)
     quorum = rng.choice(list(QUORUMS))
-    counts, own_ko, own_en = rng.choice([
+    own_rules = [
         ("vote.who != requester", "`requester`의 대답은 모두 없는 것으로 칩니다.", "Every answer by `requester` is ignored."),
         ("vote.who != requester or not yes",
-         "`requester`의 승인은 아래 규칙을 적용하기 전에 모두 버리고, 거부는 남깁니다. 그래서 `requester`가 승인도 하고 거부도 했다면 순서와 상관없이 거부한 것입니다.",
-         "Every yes by `requester` is thrown away before the next rule is applied, but a no by `requester` is kept. So a requester who says both yes and no, in either order, counts as a no."),
-    ])
+         "`requester`의 승인은 아래 규칙을 적용하기 전에 모두 버립니다. `requester`의 거부는 그 앞뒤에 승인을 했더라도 남고, 다른 사람의 거부와 똑같이 셉니다.",
+         "Every yes by `requester` is thrown away before the next rule is applied. A no by `requester` stays, even if they also said yes, and counts like anyone else's no."),
+    ]
+    counts, own_ko, own_en = own_rules[0] if quorum in ONLY_AYES_MATTER else rng.choice(own_rules)
 
     def code(yes='vote.typed.strip().lower() in ("y", "yes")', counts=counts, store=store):
         return f"""
@@ -194,6 +197,7 @@ def whose_yes_counts(rng):
                 call(), call("hana:y"), call("boss:y"), call("boss:YES ", "theo: y"), call("hana:y", "theo:y"),
                 call("boss:", "hana:y"), call("boss:yes?", "hana:ye"), call("boss:y", "hana:n"), call("hana:y", "theo:y", "boss:y"), call("hana:y", "theo:y", "sora:y"),
                 call("boss:no", "hana:y", "theo:y"), call("boss:y", "hana:y", "theo:n", "sora:n"),
+                call("boss: Yes", "hana:Y "), call("hana:y", "theo:y", "boss:no"), call("hana:y", "theo:n"),
             ],
             [
                 call("jun:y"), call("jun:y", "hana:y"), call("jun:y", "boss:y"), call("jun:n", "boss:y"),
@@ -322,6 +326,8 @@ def paying_only_once(rng):
             story(*earlier, give("sora", "A-1", 9000)),
             story(*earlier, give("theo", "A-4", 0), give("theo", "A-4", 500)),
             story("till = VoucherTill(books)", *earlier, 'till.give(ShopVoucher("sora", "A-1", 400))'),
+            story("till = VoucherTill(books)", 'books.append(ShopVoucher("sora", "A-1", 100))', 'till.give(ShopVoucher("sora", "A-1", 400))'),
+            story("till = VoucherTill(books)", 'till.give(ShopVoucher("sora", "A-1", 9000))', 'till.give(ShopVoucher("sora", "A-1", 400))'),
             story(give("jun", "A-2", 9000, "False"), give("jun", "A-2", 9500, "True")),
             *(story(give("jun", "A-2", limit + extra, answer)) for extra, answer in [(0, ""), (1, "1"), (1, '"y"'), (1, ""), (-1, "")]),
         ],

@@ -92,7 +92,7 @@ def deeds_before_words(rng):
             [
                 call(""), call("paid:1 yes:1"), call("said:1 paid:1"), call("yes:1 paid:2"),
                 call("said:3 paid:3 paid:2 paid:3"), call("paid:2 paid:3 paid:1"), call("yes:1 said:2 paid:2 paid:1"),
-                call("yes:2 paid:2 paid:2"), call("yes:2 yes:1 paid:2 paid:1"), call("yes:1 no:1 paid:1"),
+                call("yes:2 paid:2 paid:2"), call("yes:2 yes:1 paid:2 paid:1"), call("yes:1 no:1 paid:1"), call("yes:1 paid:2 paid:1"),
             ],
             [
                 call("yes:1 question:2 paid:1"), call("yes:1 no:2 paid:1"), call("no:1 yes:1 said:1 paid:1"),

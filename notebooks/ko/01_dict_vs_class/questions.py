@@ -146,9 +146,9 @@ def tallying_orders(rng):
     return writing(
         task=(
             f'`tally_orders(orders)`를 완성하세요. 주문(딕셔너리)의 리스트를 받아, `"{key}"` 키의 값이 같은 주문끼리 묶습니다. 그리고 묶음마다 항목이 하나씩 있는 새 딕셔너리를 반환합니다. 항목의 키는 그 묶음의 `"{key}"` 값이고, 항목의 값은 그 묶음에 든 {tally_ko}입니다.\n\n'
-            f'모든 주문에 `"amount"` 키가 있지만 `"{key}"` 키는 없을 수도 있습니다. {missing[0]} `"{key}"` 값이 빈 문자열인 주문은 `""` 묶음에 넣습니다. 받은 주문은 바꾸지 않습니다.',
+            f'모든 주문에 `"amount"` 키가 있지만 `"{key}"` 키는 없을 수도 있습니다. 그 키가 있으면 값은 언제나 문자열입니다. {missing[0]} `"{key}"` 값이 빈 문자열인 주문은 `""` 묶음에 넣습니다. 받은 주문은 바꾸지 않습니다.',
             f'Write `tally_orders(orders)`. It takes a list of orders (dicts), and groups those that have the same `"{key}"`. It returns a new dict with one entry for each group. The entry\'s key is the group\'s `"{key}"`, and its value is {tally_en}.\n\n'
-            f'Every order has an `"amount"`, but `"{key}"` may be missing. {missing[1]} An order whose `"{key}"` is an empty string goes in the group `""`. The function does not change the orders.',
+            f'Every order has an `"amount"`, but `"{key}"` may be missing. When it is there, it is always a string. {missing[1]} An order whose `"{key}"` is an empty string goes in the group `""`. The function does not change the orders.',
         ),
         starter="def tally_orders(orders):\n    raise NotImplementedError()",
         answer=code(),
@@ -158,6 +158,7 @@ def tallying_orders(rng):
             [
                 call((None, 40), (a, 7), (None, 10), ("", 3), (None, 20), (a, 2), ("", 9)),
                 call((None, 0)),
+                call((None, 5), ("none", 3), ("other", 4), (None, 6), (a, 1), (a.upper(), 2), (f" {a}", 8)),
                 f"orders = [{', '.join(orders((None, 4), (b, 6), (b, 5)))}]\ntally_orders(orders)\n[tally_orders(orders), orders]",
             ],
         ],
@@ -215,7 +216,7 @@ SAVING_BUGS = [
     (NUMBER_AS_JSON_KEY, "str(number)", "number", "JSON의 키는 언제나 문자열이어서 정수로는 주문을 찾지 못했습니다. `str(number)`로 바꿔서 찾아야 합니다.", "A JSON key is always a string, so the integer found no order. Look it up as `str(number)`."),
     ("not_stripped", "note = note.strip()", "note.strip()", "`.strip()`은 원래 문자열을 그대로 두고 새 문자열을 돌려줍니다. 그 결과를 `note`에 다시 담아야 합니다.", "`.strip()` leaves the string alone, and gives back a new one. That result has to be assigned to `note`."),
     ("not_json", "json.dumps(orders, ensure_ascii=False)", "str(orders)", "`str`은 작은따옴표를 쓰는 파이썬 표기를 만들 뿐 JSON을 만들지 않습니다. `json.dumps`에 맡기고, 한글이 남도록 `ensure_ascii=False`를 줍니다.", "`str` makes Python's notation, with single quotes, which is not JSON. Use `json.dumps`, with `ensure_ascii=False` to keep the Hangul."),
-    ("hangul_escaped", ", ensure_ascii=False", "", "`json.dumps`는 따로 말하지 않으면 한글을 번호로 적습니다. `ensure_ascii=False`를 주면 글자가 그대로 남습니다.", "`json.dumps` writes Hangul as numbers unless told otherwise. `ensure_ascii=False` keeps the letters."),
+    ("hangul_escaped", ", ensure_ascii=False", "", "`json.dumps`는 따로 말하지 않으면 한글을 `\\ud658` 같은 표기로 적습니다. `ensure_ascii=False`를 주면 글자가 그대로 남습니다.", "`json.dumps` writes Hangul as codes such as `\\ud658` unless told otherwise. `ensure_ascii=False` keeps the letters."),
     (OPTIONAL_KEY_REQUIRED, 'order.get("notes", [])', 'order["notes"]', '첫 메모를 남길 때는 `"notes"` 키가 아직 없어서 대괄호가 `KeyError`를 냈습니다. `.get("notes", [])`는 그럴 때 빈 리스트를 돌려줍니다.', 'Before its first note an order has no `"notes"`, so square brackets raised `KeyError`. `.get("notes", [])` gives an empty list instead.'),
     (OPTIONAL_KEY_REQUIRED, 'order.get("edits", 0)', 'order["edits"]', '처음 고칠 때는 `"edits"` 키가 아직 없어서 대괄호가 `KeyError`를 냈습니다. `.get("edits", 0)`은 그럴 때 0을 돌려줍니다.', 'Before its first edit an order has no `"edits"`, so square brackets raised `KeyError`. `.get("edits", 0)` gives 0 instead.'),
     (NOTE_OVERWRITTEN, '"note" not in order:', '"note" not in orders:', '`orders`의 키는 주문 번호이므로 거기에는 `"note"`가 있을 리 없습니다. 한 겹 안쪽의 `order`에 물어야 합니다.', 'The keys of `orders` are order numbers, so `"note"` is never among them. Ask `order`, one layer further in.'),
@@ -239,9 +240,9 @@ def amending_saved_orders(rng):
     return mending(
         task=(
             "`text`는 주문 번호마다 주문(딕셔너리)을 담은 JSON 문자열입니다. `amend_saved(text, number, note)`는 번호가 정수 `number`인 주문에 메모를 남기고, 모든 주문을 다시 JSON 문자열로 반환해야 합니다. 버그 하나를 찾아 고치세요.\n\n"
-            f"- 메모는 `note`에서 앞뒤의 공백과 줄바꿈을 뗀 것입니다.\n- {noting_ko}\n- {unknown_ko}\n- 반환하는 JSON 문자열에서 한글은 번호로 바뀌지 않고 글자 그대로 남습니다.",
+            f"- 메모는 `note`에서 앞뒤의 공백과 줄바꿈을 뗀 것입니다.\n- {noting_ko}\n- {unknown_ko}\n- 반환하는 JSON 문자열에서 한글은 `\\ud658` 같은 표기로 바뀌지 않고 글자 그대로 남습니다.",
             "`text` is JSON that holds an order (a dict) under each order number. `amend_saved(text, number, note)` should leave a note on the order whose number is the integer `number`, and return all the orders as JSON text again. Find the one bug, and mend it.\n\n"
-            f"- The note is `note` without the blank space at its ends.\n- {noting_en}\n- {unknown_en}\n- In the JSON text that is returned, Hangul stays as letters, and is not turned into number codes.",
+            f"- The note is `note` without the blank space at its ends.\n- {noting_en}\n- {unknown_en}\n- In the JSON text that is returned, Hangul stays as letters, and is not turned into codes such as `\\ud658`.",
         ),
         starter=starter,
         mistake=mistake,
@@ -250,6 +251,8 @@ def amending_saved_orders(rng):
         hidden=[
             *(f"{hidden}\n{call(number, note)}" for number, note in [(0, "\n It's  late \n"), (0, " "), (3, "a"), (1001, "a"), (1002, "b"), (5, " c")]),
             f'{hidden}\n"배송" in amend_saved(text, 0, "배송")',
+            '"우산" in amend_saved(\'{"3": {}, "4": {"item": "우산"}}\', 3, "a")',
+            *(['amend_saved(\'{ "3":{} }\', 5, "a")'] if "    return text" in unknown else []),
         ],
         wrong=[(mistake, source) for mistake, source, _ in bugs],
         explanation=why,

@@ -173,6 +173,7 @@ def return_slip_repr(rng):
                 shown(1001, ("", 0, False)),
                 shown("it's", ("men's cap", 70, True)),
                 shown("a", ("mug", 5, False)) + '\nslip.add("pen", 60, True)\nslip.customer = "b"\n[repr(slip), repr(slip), len(slip.lines)]',
+                shown("a", ("mug", 5, False)) + '\nslip.lines[0] = {"item": "pen", "price": 60, "opened": True}\nedited = repr(slip)\nslip.lines = []\n[edited, repr(slip)]',
             ],
         ],
         wrong=[
@@ -279,6 +280,7 @@ def shipment_slip(rng):
             'BoxedShipment("B-7", weights=[20, 20], limit=0).record()',
             'a, b = BoxedShipment("B-7"), BoxedShipment("B-7")\nwas_equal = a == b\na.weights.append(30)\n[was_equal, a == b, a.record(), b.record()]',
             'box = BoxedShipment("B-8")\nbox.record()["limit"] = 99\nbox.limit',
+            'box = BoxedShipment("B-9", "bike", 10, [3, 12])\nbox.record()\nbox.limit = 2\nbox.record()',
             f"BoxedShipment({allowed}).record()",
             *(f"BoxedShipment({arguments})" for arguments in refused),
         ],

@@ -142,7 +142,7 @@ def carrier_quotes(rng):
     )
     free = "lambda weight, boxes: 0"
     by_weight = "lambda weight, boxes: 90 // (weight - 2)"
-    counted = f'log = []\nask_carriers({{"van": lambda weight, boxes: log.append(weight) or 5}}, {args})\nlog'
+    counted = f'log = []\nask_carriers({{"van": lambda weight, boxes: log.append(weight) or 5, "air": lambda weight, boxes: log.append(boxes) or 5}}, {args})\nlog'
     interrupted = f"""
         try:
             got = ask_carriers({{"air": failing_with(KeyboardInterrupt())}}, {args})
@@ -269,7 +269,7 @@ def argument_guards(rng):
         examples=["checked_argument([3])", "checked_argument({})", given("None"), given(bad[0]), given(good[0])],
         hidden=[
             *(f"checked_argument({args})" for args in ["None", "[]", f'"{key}"', "{}", '{"note": 0}']),
-            *map(given, [*good, *bad, '""', '"2"', "None", "1.5", "True"]),
+            *map(given, [*good, *bad, '""', '"2"', "None", "1.5", "2.0", "(5, 5)", "True"]),
         ],
         explanation=(
             f"{why_ko} 가드는 자료형과 키의 유무를 묻고, 걸리면 바로 반환해야 합니다. 그래야 아래 줄이 위의 가드를 믿을 수 있습니다.",

@@ -105,13 +105,13 @@ FORGET = """
             self.counts = {}"""
 SAMENESS = [
     ("대소문자만", "only in case", "message.lower()", "FEE"),
-    ("양 끝의 공백만", "only in the spaces at either end", "message.strip()", " fee"),
-    ("대소문자나 양 끝의 공백만", "only in case, or in the spaces at either end", "message.strip().lower()", " FEE"),
+    ("양 끝의 공백(스페이스, 탭, 줄바꿈)만", "only in the white space (spaces, tabs or line breaks) at their ends", "message.strip()", " fee"),
+    ("대소문자와 양 끝의 공백(스페이스, 탭, 줄바꿈)에서만", "only in case, in the white space (spaces, tabs or line breaks) at their ends, or in both", "message.strip().lower()", " FEE"),
 ]
 TALLIES = [
-    ("allowed", "지금까지 허용한 횟수", "how many times `allow` has returned `True`", "0", "if fits:\n            self.allowed += 1"),
-    ("refused", "지금까지 거부한 횟수", "how many times `allow` has returned `False`", "0", "if not fits:\n            self.refused += 1"),
-    ("refused", "지금까지 거부한 메시지를 받은 그대로 차례로 담은 리스트", "a list of every message refused so far, in order, each exactly as it was passed to `allow`", "[]", "if not fits:\n            self.refused.append(message)"),
+    ("allowed", "인스턴스를 만든 뒤로 `allow`가 `True`를 반환한 전체 횟수(어느 메시지든 모두 셉니다)", "how many times in all `allow` has returned `True`, for any message", "0", "if fits:\n            self.allowed += 1"),
+    ("refused", "인스턴스를 만든 뒤로 `allow`가 `False`를 반환한 전체 횟수(어느 메시지든 모두 셉니다)", "how many times in all `allow` has returned `False`, for any message", "0", "if not fits:\n            self.refused += 1"),
+    ("refused", "인스턴스를 만든 뒤로 거부한 모든 메시지를 받은 그대로 차례로 담은 리스트", "a list of every message refused so far, in order, each exactly as it was passed to `allow`", "[]", "if not fits:\n            self.refused.append(message)"),
 ]
 
 
@@ -156,7 +156,7 @@ def message_limits(rng):
         answer=code(),
         examples=[sending(1, "fee", respelt, "hi", "fee"), sending(2, "fee", "fee", respelt, shown=True)],
         hidden=[
-            [sending(2, "a", "a", "a", "a", "b", "a", "b", "b"), sending(1, "a", "A"), sending(1, "a", "a "), sending(1, "a", " A", "", ""), sending(1, "a b", "ab"), sending(0, "a"), two],
+            [sending(2, "a", "a", "a", "a", "b", "a", "b", "b"), sending(1, "a", "A"), sending(1, "a", "a "), sending(1, "a", " A", "", ""), sending(1, "a", " a", "\ta\n"), sending(1, "a b", "ab", "a b", "a  b"), sending(0, "a"), two],
             ["repr(MessageLimit(3))", sending(1, "fee", respelt, respelt, "b", "fee", "b", "c", "d", shown=True), sending(0, "A ", "A ", shown=True), two + "\n[repr(one), repr(two)]"],
         ],
         wrong=[(ONE_TOO_FEW, code(within="<")), (NOT_NORMALISED, code(key="message")), (OTHER_SPAN, code(forget=FORGET * (not in_a_row)))],
@@ -236,18 +236,18 @@ def stock_requests(rng):
             f"""
             `stock_args(message)`는 메시지에서 선반 번호와 상자 수를 찾아, 재고 도구의 인자를 담은 딕셔너리를 반환해야 합니다. 버그 하나를 고치세요.
 
-            - 선반 번호는 `{letter}-` 뒤에 숫자가 정확히 {digits}개 오는 것입니다. 바로 뒤에 숫자가 더 이어지면 선반 번호가 아니지만, `{code}x12`처럼 영문자가 이어지는 것은 괜찮습니다.
+            - 선반 번호는 `{letter}-` 뒤에 숫자가 정확히 {digits}개 오는 것입니다. 바로 뒤에 숫자가 더 이어지면 선반 번호가 아니지만, `{code}x12`처럼 영문자가 이어지는 것은 괜찮습니다. 앞에는 어떤 글자가 와도 됩니다.
             - `"shelf"`는 {shelf_ko}입니다. 선반 번호가 없으면 딕셔너리 대신 `None`을 반환합니다.
-            - `"boxes"`는 상자 수, 곧 `X` 바로 뒤에 오는 정수입니다. 상자 수가 없으면 {absent_ko}.
+            - `"boxes"`는 상자 수, 곧 `X` 바로 뒤에 이어지는 숫자를 정수로 읽은 것입니다. `X`는 단어의 일부여도 되므로 `box2`는 2이고, `X-2`는 바로 뒤가 숫자가 아니므로 상자 수가 아닙니다. 상자 수가 없으면 {absent_ko}.
 
             선반 번호와 상자 수는 메시지의 어디에 있어도 되고, 소문자로 써도 됩니다. 선반 번호가 여러 개이면 처음 나온 것을 쓰고, 상자 수도 마찬가지입니다.
             """,
             f"""
             `stock_args(message)` should find a shelf number and a number of boxes in the message, and return a dict of arguments for the stock tool. Mend its one bug.
 
-            - A shelf number is `{letter}-` followed by exactly {digits} digits. Another digit may not come straight after them, but a letter may, as in `{code}x12`.
+            - A shelf number is `{letter}-` followed by exactly {digits} digits. Another digit may not come straight after them, but a letter may, as in `{code}x12`. Anything may come before it.
             - `"shelf"` is {shelf_en}. If the message has no shelf number, the function returns `None` in place of a dict.
-            - `"boxes"` is the number of boxes: the integer straight after an `X`. If the message has no such number, {absent_en}.
+            - `"boxes"` is the number of boxes: the digits straight after an `X`, as an integer. The `X` may be part of a word, so `box2` gives 2, but `X-2` gives no number. If the message has no such number, {absent_en}.
 
             Both can be anywhere in the message, in small letters or capitals. If there are several shelf numbers, the first is used. The same goes for numbers of boxes.
             """,
@@ -256,7 +256,10 @@ def stock_requests(rng):
         mistake=mistake,
         answer=STOCK_ARGS.format(**parts),
         examples=calls(f"mugs, {code.lower()} x12", code, f"{code}5 X2", f"{code}x12"),
-        hidden=calls("", "X3", f"x0 {other}", f"({other.lower()})", f"{code}0 {other} {code} X105 X2", f"{code[:-1]} X4", f"{other.lower()}x7"),
+        hidden=calls(
+            "", "X3", f"x0 {other}", f"({other.lower()})", f"{code}0 {other} {code} X105 X2", f"{code[:-1]} X4", f"{other.lower()}x7",
+            f"A{other} box3s", f"{code} X-4", f"X 6 {code} X+4 X5", f"A{code[1:]} X1", f"{letter}-{'0' * digits} X07",
+        ),
         explanation=(
             f"{why_ko} 인자는 문제가 정한 모양에 정확히 맞을 때만 꺼내고, 맞지 않으면 추측하지 않습니다.",
             f"{why_en} Take an argument only when it has just the shape that the task gives, and otherwise do not guess.",

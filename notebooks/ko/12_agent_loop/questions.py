@@ -95,7 +95,7 @@ def loop_rules(rng):
     rule = rule_broken_by(code)
     return choice(
         rng,
-        task=("이 코드는 에이전트 루프 두 차례의 대화 기록을 만듭니다. 완성된 `messages`를 보내면 어느 규칙을 어기나요?", "This code makes the history of two passes of an agent loop. If the finished `messages` is sent, which rule does it break?"),
+        task=("이 코드는 에이전트 루프 두 차례의 대화 기록을 만듭니다. API는 `user` 메시지가 연달아 오면 하나로 이어서 읽습니다. 완성된 `messages`를 보내면 어느 규칙을 어기나요?", "This code makes the history of two passes of an agent loop. The API allows several `user` messages in a row, and reads them as one. If the finished `messages` is sent, which rule does it break?"),
         code=code,
         options=RULES,
         right=rule,
@@ -206,6 +206,7 @@ def dry_runs(rng):
             [
                 run(9, two, twice, one, done, one), run(9, done), run(9, one, ("refusal", ["pay", "fee", "tax"]), done),
                 run(9, two, ("pause_turn", ["pay"]), one, ("stop_sequence", [])), run(9, two, held, one, done),
+                run(9, ("tool_use", ["pay", "fee"]), done), run(9, ("tool_use", ["repay"]), ("tool_use", ["tax", "pay", "fee", "find"]), done),
             ],
             [run(0, done), run(1, two, done), run(2, two, done), run(3, two, one, two, one, done), run(2, pause, pause, done), run(3, pause, two, one, done), run(1, held, done)],
         ],
@@ -286,7 +287,7 @@ def draft_histories(rng):
         return f"chat.turn{question, calls, text, stop}".replace("'", '"')
 
     hello = turn("q1", [], "a1", "end_turn")
-    failing = f"try:\n    {turn('q2', ['fee', 'tax'], 'a2', 'end_turn')}\nexcept KeyError:\n    chat.history.append(\"raised\")"
+    failing = [f"try:\n    {turn('q2', ['fee', 'tax'], 'a2', stop)}\nexcept KeyError:\n    chat.history.append(\"raised\")" for stop in ("end_turn", "max_tokens")]
     return mending(
         task=(
             f"""
@@ -295,7 +296,7 @@ def draft_histories(rng):
             - 한 차례는 `question`으로 시작합니다. 이어서 `calls`의 이름마다 그 이름과 결과(`self.results[name]`)가 오고, `text`로 끝납니다.
             - {kept_ko} 그 차례 전체를 `history` 뒤에 이어 붙입니다.
             - 그렇지 않으면 {dropped_ko}.
-            - `self.results`에 없는 이름 때문에 `KeyError`가 나면 예외를 그대로 내보내고, 아무것도 바꾸지 않습니다.
+            - 다만 `calls`에 `self.results`에 없는 이름이 있으면, `stop`이 무엇이든 아무것도 바꾸지 않고 `KeyError`를 냅니다.
             """,
             f"""
             In `DraftChat`, `turn(question, calls, text, stop)` records one turn of a conversation, with plain values in place of messages. `calls` lists the names of the tools called, `text` is the model's last reply, and `stop` is the stop reason. Mend the one bug.
@@ -303,7 +304,7 @@ def draft_histories(rng):
             - A turn starts with `question`. Then comes each name in `calls`, followed by its result, `self.results[name]`. The turn ends with `text`.
             - If {kept_en}, the whole turn is added to the end of `history`.
             - Otherwise {dropped_en}.
-            - If a name that is not in `self.results` raises `KeyError`, the exception gets out, and nothing changes.
+            - But if any name in `calls` is not in `self.results`, `turn` raises `KeyError` and changes nothing, whatever `stop` is.
             """,
         ),
         starter=DRAFT_CHAT.format(**parts | bug),
@@ -315,7 +316,7 @@ def draft_histories(rng):
             after(hello, turn("q2", ["fee"], "a2", "refusal"), turn("q3", ["stock"], "a3", "max_tokens"), hello),
             after(turn("q1", ["fee"], "a1", "stop_sequence")),
             after(turn("q1", [], "", "end_turn")),
-            after(hello, failing),
+            *(after(hello, each, hello) for each in failing),
         ],
         explanation=(
             f"{why_ko} 초안은 지금까지의 기록을 담은 새 리스트여야 하고, 차례 전체를 적은 뒤 `{is_kept}`일 때만 진짜 기록이 됩니다.",

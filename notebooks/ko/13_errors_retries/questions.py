@@ -104,6 +104,10 @@ def handle(error):
     caught_a, caught_b = (", ".join(f"`{name}`" for name in under(each)) for each in (first, second))
     written = f"({first}, KeyError)" if rng.random() < 0.5 else first
     return prediction(
+        task=(
+            "아래 코드를 실행하고 나면 각 식의 값은 무엇일까요? 실행하지 말고 읽어서 답하세요. 코드에서 정의한 네 클래스도 오류이고, 클래스의 이름이 곧 그 오류의 이름입니다.",
+            "After this code has run, what is the value of each expression? Answer by reading it, without running it. The four classes that it defines are errors too, and each goes by its own class name.",
+        ),
         code=code(parents, written, second, outer, again),
         asked=[f"handle({name}())" for name in raised],
         may_raise=True,
@@ -194,7 +198,10 @@ def cure_for_each_exception(rng):
         return f'survey_parcels(["van", {kind}(), "hub"])'
 
     kinds = ["ParcelError", "ParcelLost", "DepotBusy", "DepotShut", "ValueError"]
-    unchanged = f"sent, got = {child}(), None\ntry:\n    survey_parcels([sent])\nexcept {child} as error:\n    got = error\ngot is sent"
+    unchanged = [
+        f"class ParcelDelayed({child}): pass\nsent, got = {kind}(), None\ntry:\n    survey_parcels([sent])\nexcept {child} as error:\n    got = error\ngot is sent"
+        for kind in (child, "ParcelDelayed")
+    ]
     return mending(
         task=(
             f"""
@@ -220,8 +227,8 @@ def cure_for_each_exception(rng):
         hidden=[
             *(f'survey_parcels([0, {kind}("A-1002"), "", None, {kind}()])' for kind in kinds),
             f'survey_parcels([{parent}(), "van", {child}(), "van"])',
-            *(f"class ParcelDelayed({kind}): pass\n{call('ParcelDelayed')}" for kind, action in [(child, special), (parent, usual)] if action == NOTE),
-            *[unchanged] * (special == "raise"),
+            *(f"class ParcelDelayed({kind}): pass\n{call('ParcelDelayed')}" for kind, action in [(child, special), (parent, usual)] if action != "raise"),
+            *unchanged * (special == "raise"),
             "survey_parcels([])",
         ],
         wrong=[(other, source) for other, source, *_ in bugs if source != starter],
@@ -278,7 +285,7 @@ def plan_for_retries(rng):
     return writing(
         task=(
             f"""
-            요청 하나의 재시도를 맡는 클래스 `RetryPlan(limit)`을 완성하세요. 시도가 실패할 때마다 그 상태 코드로 `wait_after(status)`가 호출됩니다. 이 메서드는 기다릴 시간(초)을 반환하거나, 포기한다는 뜻으로 `None`을 반환합니다.
+            요청 하나의 재시도를 맡는 클래스 `RetryPlan(limit)`을 완성하세요. 시도가 실패할 때마다 그 상태 코드로 `wait_after(status)`가 호출됩니다. 이 메서드는 기다릴 시간(초)을 반환하거나, 포기한다는 뜻으로 `None`을 반환합니다. 한 번 포기하면 그것으로 끝이어서, 그 인스턴스의 `wait_after`는 다시 호출되지 않습니다.
 
             - 상태 코드가 429이거나 500 이상일 때만 재시도하고, 그 밖에는 포기합니다.
             - `limit`은 {limit_ko}입니다. 남은 횟수가 없으면 포기합니다.
@@ -287,7 +294,7 @@ def plan_for_retries(rng):
             - 인스턴스끼리는 아무것도 공유하지 않습니다.
             """,
             f"""
-            Finish `RetryPlan(limit)`, which plans the retries of one request. After each failed try, `wait_after(status)` is called with that try's status code. It returns the number of seconds to wait, or `None` to give up.
+            Finish `RetryPlan(limit)`, which plans the retries of one request. After each failed try, `wait_after(status)` is called with that try's status code. It returns the number of seconds to wait, or `None` to give up. Giving up is final: that instance's `wait_after` is never called again.
 
             - Only a status of 429, or of 500 or above, is retried. On any other, the plan gives up.
             - `limit` is {limit_en}. When they are used up, the plan gives up.
@@ -307,7 +314,7 @@ def plan_for_retries(rng):
         answer=code(),
         examples=[run(9, 429, 500, 529, 500), run(9, 500, 400), used_up(2)],
         hidden=[
-            [run(9, 529, 429, 503, 429, 529, 500), run(9, 429, 429, 404), run(9, 401), run(9, 499)],
+            [run(9, 529, 429, 503, 429, 529, 500), run(9, 429, 429, 404), run(9, 401), run(9, 499), run(9, 599, 501, 428)],
             [used_up(1), used_up(4), *[used_up(0)] * (spent == ">"), every_failure_counts, "one, two = RetryPlan(3), RetryPlan(3)\n[p.wait_after(500) for p in [one, two, one]]"],
         ],
         wrong=[

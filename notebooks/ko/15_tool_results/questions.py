@@ -38,10 +38,10 @@ NOTICE_IS_FREE = Mistake(
     en=("The notice of a cut is not counted.", "The notice is characters too. How many?"),
 )
 
-# The key that sorts the rows, the key that it is confused with, and its words.
+# The field that sorts the rows, the key, the key that it is confused with, and its words.
 ORDERS = [
-    ("-row.score", "row.score", "`score`가 높은", "highest `score`"),
-    ("row.age", "-row.age", "`age`가 작은", "lowest `age`"),
+    ("score", "-row.score", "row.score", "`score`가 높은", "highest `score`"),
+    ("age", "row.age", "-row.age", "`age`가 작은", "lowest `age`"),
 ]
 MISFITS = {"break": ("거기서 멈춥니다", "stop there"), "continue": ("그 행만 건너뜁니다", "skip just that row")}
 # What is reported, what is reported by mistake, and its words.
@@ -54,7 +54,7 @@ REPORTS = [
 
 @family(ko="자리에 맞게 담기", en="Rows that fit", minutes=5)
 def rows_that_fit(rng):
-    key, other_key, order_ko, order_en = rng.choice(ORDERS)
+    field, key, other_key, order_ko, order_en = rng.choice(ORDERS)
     misfit, other_misfit = rng.sample(list(MISFITS), 2)
     report, other_report, report_ko, report_en = rng.choice(REPORTS)
 
@@ -100,14 +100,14 @@ def rows_that_fit(rng):
             f"""
             `pack_rows(rows, room)`은 검색 결과(`FoundRow`)의 리스트 `rows`에서 각 행의 글(`text`)을 골라 담아야 합니다. 담은 글은 모두 합쳐 `room`글자 이하여야 합니다. 버그 하나를 고치세요.
 
-            - {order_ko} 행부터 봅니다. 값이 같으면 받은 순서대로입니다.
+            - {order_ko} 행부터 봅니다. `{field}`가 같은 행끼리는 받은 순서대로 봅니다.
             - 남은 자리에 통째로 들어가지 않는 글을 만나면 {MISFITS[misfit][0]}.
             - 반환하는 튜플의 첫째는 담은 글의 리스트, 둘째는 {report_ko}입니다. `rows`는 바꾸지 않습니다.
             """,
             f"""
             `pack_rows(rows, room)` gets a list of search results (`FoundRow`s), and should pick which of their `text`s to keep. The texts kept may have at most `room` characters in all. Mend the one bug.
 
-            - It tries the rows with the {order_en} first. Rows with equal values are tried in the order given.
+            - It tries the rows with the {order_en} first. Rows with the same `{field}` are tried in the order given.
             - At a text that does not fit whole in the room left, it should {MISFITS[misfit][1]}.
             - It returns a tuple: the list of texts kept, and {report_en}. `rows` does not change.
             """,
@@ -127,6 +127,7 @@ def rows_that_fit(rng):
         examples=[shown + "pack_rows(rows, 14)", shown + "pack_rows(rows, 10)"],
         hidden=[
             call(5),
+            call(99, ("bb", 5, 2), ("ccc", 5, 1), ("a", 5, 3), ("ee", 2, 7), ("fff", 3, 7), ("d", 1, 7)),
             *(call(room, *mixed) for room in (0, 9, 10, 13, 27, 99)),
             shown + "pack_rows(rows, 99)\n[row.text for row in rows]",
         ],

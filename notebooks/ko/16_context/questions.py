@@ -3,9 +3,9 @@
 from autograde.questions import Mistake, choice, family
 
 OPTIONS = {
-    "orphan": ("호출이 없는 결과가 있어서 400입니다.", "A 400: a result has lost its call."),
-    "unanswered": ("결과가 없는 호출이 있어서 400입니다.", "A 400: a call has lost its result."),
-    "thinking": ("thinking 블록보다 앞에 있는 대화가 바뀌어서 400입니다.", "A 400: what precedes a thinking block has changed."),
+    "orphan": ("호출이 없는 결과가 있어서 API가 거절합니다.", "It is refused: a result has lost its call."),
+    "unanswered": ("결과가 없는 호출이 있어서 API가 거절합니다.", "It is refused: a call has lost its result."),
+    "thinking": ("thinking 블록보다 앞에 있는 대화가 바뀌어서 API가 거절합니다.", "It is refused: what precedes a thinking block has changed."),
     "goal": ("API는 받지만, 모델이 목표를 모릅니다.", "It is accepted, but the goal has gone."),
     "sound": ("API가 받고, 목표도 남아 있습니다.", "It is accepted, and the goal is there."),
 }
@@ -89,8 +89,8 @@ def what_a_cut_breaks(rng):
     return choice(
         rng,
         task=(
-            "문자열 하나는 메시지 하나입니다. `goal`은 목표를 적은 사용자의 첫 메시지입니다. `call 1`은 모델의 도구 호출이고 `result 1`은 그 결과이며, `thinking +`가 붙은 호출에는 thinking 블록도 들어 있습니다. `aside`(사용자가 덧붙인 말)와 `summary`(요약)는 사용자 메시지이고, 요약에는 목표(`goal`)가 들어 있지 않습니다. `history` 대신 `kept`를 보내면 어떻게 될까요?",
-            "Each string stands for one message. `goal` is the user's first message, which states the goal. `call 1` is a tool call by the model, and `result 1` is its result. A call marked `thinking +` also holds a thinking block. `aside` (a passing remark) and `summary` are user messages, and the summary does not mention the goal. What happens when `kept` is sent in place of `history`?",
+            "문자열 하나는 메시지 하나입니다. `goal`은 목표를 적은 사용자의 첫 메시지입니다. `call 1`은 모델의 도구 호출이고 `result 1`은 그 결과이며, `thinking +`가 붙은 호출에는 thinking 블록도 들어 있습니다. `aside`(사용자가 덧붙인 말)와 `summary`(요약)는 사용자 메시지이고, 요약에는 목표(`goal`)가 들어 있지 않습니다. 사용자 메시지는 연달아 와도 됩니다. `history` 대신 `kept`를 API에 보내면 어떻게 될까요?",
+            "Each string stands for one message. `goal` is the user's first message, which states the goal. `call 1` is a tool call by the model, and `result 1` is its result. A call marked `thinking +` also holds a thinking block. `aside` (a passing remark) and `summary` are user messages, and the summary does not mention the goal. Several user messages in a row are allowed. What happens when `kept` is sent to the API in place of `history`?",
         ),
         code=code,
         options=OPTIONS,

@@ -36,14 +36,15 @@ TOO_DEAR = [
 ]
 FINES = {
     "": ("예산을 쓰지 않고", "spends nothing"),
-    "1": ("남은 예산과 상관없이 1을 쓰고", "spends 1 (even if the budget goes below 0)"),
-    "cost": ("남은 예산과 상관없이 `cost`만큼 쓰고", "spends `cost` (even if the budget goes below 0)"),
+    "1": ("예산이 음수가 되더라도 1을 쓰고", "spends 1 (even if the budget goes below 0)"),
+    "cost": ("예산이 음수가 되더라도 `cost`만큼 쓰고", "spends `cost` (even if the budget goes below 0)"),
 }
 
 
 @family(ko="도구는 좁게, 예산은 함께", en="Fewer tools, one budget", minutes=6)
 def fewer_tools_one_budget(rng):
     dear, other_dear, dear_ko, dear_en, edge = rng.choice(TOO_DEAR)
+    spend_ko, spend_en = FINES["cost"] if "cost" not in dear else ("`cost`만큼 쓰고", "spends `cost`")
     fine, other_fine = rng.sample(list(FINES), 2)
     ban, ban_ko, ban_en = rng.choice([("", "", ""), (' and name != "pay"', ' 다만 `"pay"`는 부모에게 있어도 받지 못합니다.', ' But a subagent never gets `"pay"`, even if its parent has it.')])
 
@@ -98,14 +99,14 @@ def fewer_tools_one_budget(rng):
 
             - `hire(wanted)`는 새 서브에이전트를 반환합니다. `wanted`는 도구 이름의 리스트입니다. 서브에이전트는 그중 부모(`hire`를 호출한 에이전트)에게도 있는 도구만 `wanted`의 순서대로 받습니다.{ban_ko} 부모의 도구는 바뀌지 않습니다.
             - `use(name, cost)`는 `name`이 그 에이전트에게 없는 도구이면 {FINES[fine][0]} `"denied"`를 반환합니다.
-            - 있는 도구라도 {dear_ko} 예산을 쓰지 않고 `"broke"`를 반환합니다. 그 밖에는 `cost`만큼 쓰고 `"ok"`를 반환합니다.
+            - 있는 도구라도 {dear_ko} 예산을 쓰지 않고 `"broke"`를 반환합니다. 그 밖에는 {spend_ko} `"ok"`를 반환합니다.
             """,
             f"""
             An agent and all the subagents under it share one budget, `purse["left"]`. Mend the one bug in `CrewAgent`.
 
             - `hire(wanted)` returns a new subagent. `wanted` is a list of tool names. The subagent gets each of those tools that its parent (the agent that hires it) also has, in the order of `wanted`.{ban_en} The parent's tools do not change.
             - If the agent does not have the tool `name`, `use(name, cost)` {FINES[fine][1]} and returns `"denied"`.
-            - If the agent has the tool but {dear_en}, `use` spends nothing and returns `"broke"`. Otherwise `use` spends `cost` and returns `"ok"`.
+            - If the agent has the tool but {dear_en}, `use` spends nothing and returns `"broke"`. Otherwise `use` {spend_en} and returns `"ok"`.
             """,
         ),
         starter=starter,
@@ -119,7 +120,8 @@ def fewer_tools_one_budget(rng):
         hidden=[
             after(9, 'kid = boss.hire(["pay", "mail", "read"])', 'kid.tools, kid.hire(["find", "read"]).tools, boss.hire(["read", "find"]).tools, boss.hire([]).tools, boss.tools'),
             after(20, 'kid = boss.hire(["read"])', 'kid.hire(["read"]).use("read", 4), boss.use("pay", 5), kid.use("find", 3), boss.purse, kid.purse'),
-            *(after(left, 'boss.use("find", 3), boss.purse') for left in (0, 1, 3, 4, 5)),
+            *(after(left, 'boss.use("find", 3), boss.purse') for left in (-1, 0, 1, 3, 4, 5)),
+            after(0, 'kid = boss.hire(["read"])', 'boss.purse["left"] = 9', 'kid.use("read", 3), boss.purse, kid.purse'),
             after(0, 'boss.use("mail", 2), boss.use("read", 0), boss.purse'),
         ],
         wrong=[(other, source) for other, source, *_ in bugs if source != starter],

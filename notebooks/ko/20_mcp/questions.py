@@ -96,8 +96,8 @@ PICKS = [
 # When it has enough, what it returns, and its words.
 HARVESTS = [
     ("", '[name.replace(".", "_") for name in found]',
-     "고른 이름을 서버가 준 순서대로 담은 리스트를 반환합니다. 이름에 든 점은 모두 밑줄로 바꿉니다. 같은 이름이 두 번 나오면 두 번 담습니다.",
-     "It returns a list of the picked names, in the order in which the server gives them, with each dot turned into an underscore. A name that comes twice is listed twice."),
+     "고른 이름을 서버가 준 순서대로 담은 리스트를 반환합니다. 고를 때는 서버가 준 이름 그대로 비교하고, 고른 뒤에 이름에 든 점을 모두 밑줄로 바꿉니다. 같은 이름이 두 번 나오면 두 번 담습니다.",
+     "It returns a list of the picked names, in the order in which the server gives them. A name is picked just as the server spells it, and only then is each dot turned into an underscore. A name that comes twice is listed twice."),
     (" or len(found) >= 2", "found[:2]",
      "고른 이름을 서버가 준 순서대로 처음 두 개까지만 담은 리스트를 반환합니다. 같은 이름이 두 번 나오면 두 개로 칩니다.",
      "It returns a list of the first two picked names (or fewer, if there are not two), in the order in which the server gives them. A name that comes twice counts as two."),
@@ -194,6 +194,8 @@ def to_the_last_page(rng):
                 call(["z"], (None, "a"), ("k", "b")),
                 call(["b", "bc.d"], (None, "ab", "x.b", "ab"), ("k", "bc.d", "bc.d"), ("m", "b.x.y", "b", "b.x.y", "b", "b", "ab"), ("n", "bcdefg", "x.b.z.y")),
                 call(["b", "c"], (None, "b", "x"), ("k", "c", "y")),
+                call(["a.b", "c_d"], (None, "a_b", "a.b", "c.d"), ("k", "c_d", "a_b")),
+                call(["b", ".c."], (None, "B", ".b", ".c."), ("k", "b.", "b", "B")),
             ],
             [
                 call(["c.d", "b", "z"], (None,), (7,), (3, "c.d", "e.f"), (1, "b", "a"), (9, "b", "a")),
