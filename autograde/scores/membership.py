@@ -61,8 +61,12 @@ class Membership:
         """A roster for a lesson that was graded before the last word on them may be that week's, and is no news."""
         return self.word is not None and roster.lesson in self.word.graded and roster.lesson != self.word.lesson
 
-    def is_on_a_roster_of(self, lesson: str) -> bool:
-        return self.is_listed and self.word is not None and self.word.lesson == lesson != ""
+    def is_on_another_part(self, roster: ClassListing) -> bool:
+        """Two rosters of one lesson add up, unless they share students: the second is then a newer edition."""
+        word = self.word
+        if not (word and self.is_listed and roster.lesson):
+            return False
+        return word.lesson == roster.lesson and word.students.keys().isdisjoint(roster.students)
 
     def came_after(self, lesson: str) -> bool:
         """Lessons may be graded out of order, and then one whom the earlier one's roster lacks may be a newcomer."""
@@ -102,13 +106,13 @@ def _follow_whom_it_lists(roster: ClassListing, found: dict[str, Membership], ha
 
 
 def _follow_whom_it_lacks(roster: ClassListing, found: dict[str, Membership]) -> None:
-    """A roster speaks only for its own sections, and the rosters of one lesson add up."""
+    """A roster speaks only for its own sections."""
     sections = {"", *(found[id].section for id in roster.students)}
     lacked = [
         member
         for id, member in found.items()
         if id not in roster.students and (member.is_listed or member.may_have_left) and member.section in sections
-        if not (member.is_on_a_roster_of(roster.lesson) or member.has_newer_word(roster))
+        if not (member.is_on_another_part(roster) or member.has_newer_word(roster))
     ]
     lacks_few = len(lacked) <= max(FEW, MOST_SHARE * (len(lacked) + len(roster.students)))
     for member in lacked:

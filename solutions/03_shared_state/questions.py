@@ -198,6 +198,7 @@ def leaking_basket(rng):
             'lines = []\na = RepeatBasket(lines)\nlines.append({"item": "fan", "count": 1})\na.lines',
             f'{two_lines}\nlines[0]["count"] = 99\nrows = []\n[a.lines, a.report(rows) is rows, rows]',
             f'{two_lines}\na.report().append("x")\na.report([]).append("z")\n[a.report(), a.report(["y", "y"]), a.log]',
+            'lines = [{"item": "fan", "count": 1}]\na, b = RepeatBasket(lines), RepeatBasket(lines)\nlines[0]["count"] = 99\na.lines[0]["item"] = "pen"\n[a.lines, b.lines, lines]',
             'a = RepeatBasket([])\na.report().append("x")\n[a.report(), a.log, RepeatBasket([]).report()]',
         ],
         explanation=why,

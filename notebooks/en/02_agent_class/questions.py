@@ -272,6 +272,7 @@ def stamp_card_slip(rng):
         hidden=[
             f'card = StampCard("minji")\n[card.owner, card.goal, card.stamp({usual - 1}), card.is_full(), card.stamp(1), card.is_full(), card.redeem(), card.stamps]',
             'one, other = StampCard("a", 2), StampCard("b", 2)\n[one.stamp(0), one.stamp(7), other.stamps, one.redeem(), one.stamps]',
+            'one, other = StampCard("a", 2), StampCard("b", 5)\n[one.owner, one.goal, one.stamp(2), one.is_full(), other.is_full()]',
             'card = StampCard(" Jun ", 3)\n[card.owner, card.stamp(4), card.redeem(), card.is_full(), card.stamp(2), card.is_full()]',
             'card = StampCard("a", 3)\ncard.stamps = 4\n[card.is_full(), card.redeem(), card.stamps]',
             'card = StampCard("a", 20)\ncard.stamp(19)\ncard.redeem()',

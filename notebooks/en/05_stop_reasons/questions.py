@@ -132,8 +132,8 @@ def missing_or_empty(rng):
     at_setting, at_state = [0, 1][::step]
     return writing(
         task=(
-            f"`read_claim(claim)`을 완성하세요. 환불 신청(딕셔너리)을 읽어 아래 두 항목을 순서대로 담은 리스트를 반환합니다. 키가 없거나 값이 `None`이면 정해지지 않은 것입니다.\n\n1. {items[0][0]}\n2. {items[1][0]}",
-            f"Write `read_claim(claim)`. It reads two keys of a refund claim (a dict), and returns a list of the two items below, in that order. A key counts as not set if it is missing, or if it holds `None`.\n\n1. {items[0][1]}\n2. {items[1][1]}",
+            f"`read_claim(claim)`을 완성하세요. 환불 신청(딕셔너리)을 읽어 아래 두 항목을 순서대로 담은 리스트를 반환합니다. 키가 없거나 값이 `None`이면 정해지지 않은 것입니다. 정해진 값의 자료형은 예시에 나온 것과 같습니다.\n\n1. {items[0][0]}\n2. {items[1][0]}",
+            f"Write `read_claim(claim)`. It reads two keys of a refund claim (a dict), and returns a list of the two items below, in that order. A key counts as not set if it is missing, or if it holds `None`. A value that is set has the same type as in the examples.\n\n1. {items[0][1]}\n2. {items[1][1]}",
         ),
         starter="def read_claim(claim):\n    raise NotImplementedError()",
         answer=code(),

@@ -122,7 +122,7 @@ def to_the_last_page(rng):
     test, test_ko, test_en = rng.choice(PICKS)
     enough, result, result_ko, result_en = rng.choice(HARVESTS)
     asking_ko, asking_en = (
-        ("같은 페이지를 두 번 요청하지 않습니다. 반환할 이름을 다 찾았으면 다음 페이지는 요청하지 않습니다.", "The function never asks for a page twice. Once it has found all that it will return, it asks for no further page.")
+        ("같은 페이지를 두 번 요청하지 않습니다. 반환할 값이 정해지면 다음 페이지는 요청하지 않습니다.", "The function never asks for a page twice. Once it has found all that it will return, it asks for no further page.")
         if enough
         else ("모든 페이지를 한 번씩만 요청합니다.", "The function asks for every page, exactly once.")
     )
@@ -192,6 +192,7 @@ def to_the_last_page(rng):
                 call(["c", "b", "a", "z"], (None, "b", "y"), ("k", "a", "c", "x", "w"), ("m", "b", "y")),
                 call(["a", "z"], (None, "a"), ("k", "a")),
                 call(["z"], (None, "a"), ("k", "b")),
+                *(call([name], (None, "a"), ("k", "b")) for name in "ab"),
                 call(["b", "bc.d"], (None, "ab", "x.b", "ab"), ("k", "bc.d", "bc.d"), ("m", "b.x.y", "b", "b.x.y", "b", "b", "ab"), ("n", "bcdefg", "x.b.z.y")),
                 call(["b", "c"], (None, "b", "x"), ("k", "c", "y")),
                 call(["a.b", "c_d"], (None, "a_b", "a.b", "c.d"), ("k", "c_d", "a_b")),

@@ -72,7 +72,7 @@ FAULTS = {
 }
 RULES = {
     "bad_role": ("도구 결과는 역할이 `user`인 메시지에 담아야 합니다.", "A tool result must be in a message whose role is `user`."),
-    "result_content": ("도구 결과의 내용은 글이어야 합니다.", "A tool result's content must be text."),
+    "result_content": ("도구 결과의 내용은 글이나 블록의 리스트여야 합니다.", "A tool result's content must be text or blocks."),
     "orphan_result": ("도구 결과는 바로 앞 메시지에 있는 호출을 가리켜야 합니다.", "A tool result must point at a call in the message before it."),
     "repeated_tool": ("도구의 이름은 서로 달라야 합니다.", "No two tools may share a name."),
     "tool_name": ("도구의 이름에는 영문자, 숫자, `_`, `-`만 쓸 수 있습니다.", "A tool's name may hold only ASCII letters, digits, `_` and `-`."),

@@ -71,7 +71,7 @@ FAULTS = {
 }
 RULES = {
     "unanswered_call": ("모든 호출은 바로 다음 `user` 메시지에서 결과를 받아야 합니다.", "Every call needs a result in the very next `user` message."),
-    "text_before_results": ("`user` 메시지의 글은 결과 뒤에 와야 합니다.", "In a `user` message, any text must come after the results."),
+    "text_before_results": ("`user` 메시지에서 결과보다 앞에는 글이 올 수 없습니다.", "In a `user` message, any text must come after the results."),
     "orphan_result": ("결과는 바로 앞 `assistant` 메시지에 있는 호출을 가리켜야 합니다.", "A result must point at a call in the latest `assistant` message before it."),
     "repeated_result": ("다음 `assistant` 메시지가 오기 전에 한 호출에 두 번 답하면 안 됩니다.", "No call may be answered twice before the next `assistant` message."),
     "accepted": ("어긴 규칙이 없어 API가 요청을 받아 줍니다.", "It breaks no rule, and the API accepts it."),
@@ -183,7 +183,7 @@ def dry_runs(rng):
             f"""
             에이전트 루프가 무엇을 할지 계산하는 `dry_run(replies, limit)`을 완성하세요. `replies`는 요청마다 받을 응답을 `(중단 사유, 호출한 도구 이름의 리스트)` 꼴로 담은 리스트이고, 도중에 모자라는 일은 없습니다.
 
-            - 요청은 `limit`번까지만 보냅니다. 그때까지 끝나지 않으면 사유는 `"max_steps"`입니다.
+            - 요청은 `limit`번까지만 보냅니다. 그 마지막 요청의 응답으로도 끝나지 않으면 사유는 `"max_steps"`입니다.
             - 중단 사유가 `tool_use`인 응답에 {held_ko}, 그 응답에서는 아무것도 실행하지 않고 사유 `"held"`로 끝납니다. `limit`번째 요청의 응답이어도 그렇습니다.
             - 그 밖의 `tool_use` 응답에서는 호출을 모두 실행합니다. {last_ko}
             - {pause_ko} 중단 사유이면 아무것도 실행하지 않고 그 사유로 끝납니다.
@@ -192,7 +192,7 @@ def dry_runs(rng):
             f"""
             Write `dry_run(replies, limit)`, which works out what an agent loop would do. `replies` lists the reply that each request would get, as a pair: `(stop reason, list of the names of the tools called)`. The list is always long enough.
 
-            - The loop sends at most `limit` requests. If it has not ended by then, its reason is `"max_steps"`.
+            - The loop sends at most `limit` requests. If the reply to the last of them does not end it, its reason is `"max_steps"`.
             - A `tool_use` reply is held if {held_en}. The loop then runs nothing from it, and ends with the reason `"held"`, even at request number `limit`.
             - On any other `tool_use` reply the loop runs all its calls. {last_en}
             - {pause_en} stop reason it runs nothing, and ends with that reason.

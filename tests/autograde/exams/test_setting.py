@@ -116,10 +116,10 @@ def test_running_it_again_changes_no_paper_and_needs_no_family(hall):
         *((f"{name} --lessons 03", "cannot name an exam") for name in ("../out", "a.b", "NUL", "term", "x*")),
     ],
 )
-def test_a_refusal_says_why_and_changes_nothing(drawn, arguments, cause):
-    before = drawn.everything()
-    assert cause in drawn.course("exam", *arguments.split(), succeeds=False)
-    assert drawn.everything() == before
+def test_a_refusal_says_why_and_changes_nothing(hall, arguments, cause):
+    before = hall.everything()
+    assert cause in hall.course("exam", *arguments.split(), succeeds=False)
+    assert hall.everything() == before
 
 
 def test_a_private_family_must_pass_the_gate_and_a_swap_keeps_the_rest(hall):

@@ -42,7 +42,7 @@ def cell(member, lesson):
         ("1: a b c d; 2: a; left: b c d; 3: a", dict.fromkeys("bcd", "x--")),
         ("1: a b c d; 2: a; 2: a b c d", {}),
         ("1: a b c d; 2: a; 3: a b c", {"b": "xux", "c": "xux", "d": "x--"}),
-        ("1: a b c; 1: a", {}),
+        ("1: a b c; 1: a b", {"c": "-"}),
         ("1: a b c d; 2: a; added: b c d; 3: a b c d", {}),
         # Sections, named or not.
         ("1: a1 b1 c2 d2; 2: a1", {"b": "x-"}),
@@ -64,7 +64,7 @@ def cell(member, lesson):
         ("1: a b; 2: a; 2: a; left: b; left: b; 2: a", {"b": "x-"}),
         ("1: a b; roster: a; 2: a", {"b": "x-"}),
         ("2: a c; 1: a b", {"b": "xu", "c": "?x"}),
-        ("2: a c; 1: a b; 1: a", {"b": "xu", "c": "?x"}),
+        ("2: a c; 1: a b; 1: a b d", {"b": "xu", "c": "?x", "d": "uu"}),
     ],
 )
 def test_who_owes_which_lesson(steps, unusual):
