@@ -1,20 +1,35 @@
-"""nbgrader's command in a process of its own, forked from one that has already spent the seconds to load it."""
+"""nbgrader's command, or the gate, in a process of its own, forked from one that has already spent the seconds to load it."""
 
 import multiprocessing
 import os
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from subprocess import CompletedProcess
+
+from autograde.authoring.gate import problems
 
 CAN_FORK = sys.platform == "linux"
 
 
 def _context():
+    if not CAN_FORK:
+        return multiprocessing.get_context("spawn")
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["nbgrader.apps.nbgraderapp", "autograde.formgrader"])
+    context.set_forkserver_preload(["nbgrader.apps.nbgraderapp", "autograde.formgrader", "autograde.authoring.gate"])
     return context
+
+
+def gate_problems(folder, environment):
+    with ProcessPoolExecutor(1, _context(), _take_on, [environment]) as pool:
+        return pool.submit(problems, folder).result()
+
+
+def _take_on(environment):
+    os.environ.clear()
+    os.environ.update(environment)
 
 
 def exchange_as(account, step, exchange, lesson, cwd):
@@ -62,8 +77,7 @@ def _run(arguments, cwd, environment, outputs):
         os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT), number)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8")
-    os.environ.clear()
-    os.environ.update(environment)
+    _take_on(environment)
     time.tzset()
     os.chdir(cwd)
     sys.argv = ["nbgrader", *arguments]

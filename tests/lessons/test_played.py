@@ -1,8 +1,10 @@
 """Every lesson, through the gate and through `course grade`. nbval runs the masters too: see pyproject.toml."""
 
+import os
 import shutil
 
 import pytest
+from forked import gate_problems
 from support import ROOT, SOLUTIONS, Class, built_once, cell, course, in_process, sampled
 
 from autograde.authoring.sample import Submissions
@@ -15,7 +17,10 @@ GRADED = sampled(LESSONS[1:], "09", "12", "18", "20", "27", "30")
 
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_gate(lesson):
-    assert course("check", lesson, cwd=ROOT) == f"{lesson}: no problems\n"
+    if lesson == LESSONS[0]:
+        assert course("check", lesson, cwd=ROOT) == f"{lesson}: no problems\n"
+    else:
+        assert gate_problems(SOLUTIONS / lesson, dict(os.environ)) == []
 
 
 @pytest.fixture(scope="module")

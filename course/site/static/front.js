@@ -76,7 +76,8 @@ async function firstTries() {
   const tries = lines
     .map((content) => jsonOf({ content }))
     .filter((line) => ["passed", "missed", "gave_up"].includes(line?.event) && Date.parse(line.at))
-    .sort((a, b) => Date.parse(b.at) - Date.parse(a.at));
+    // A Date drops the microseconds.
+    .sort((a, b) => Date.parse(b.at) - Date.parse(a.at) || (a.at < b.at ? 1 : -1));
   return [...new Map(tries.map((line) => [`${line.family}/${line.seed}`, line])).values()];
 }
 

@@ -107,7 +107,7 @@ class Term(RuleBasedStateMachine):
         assert set(rows) <= set(PEOPLE)
         for student in PEOPLE:
             row, serial = rows.get(student, {"score": "", "status": "missing"}), self.counting(student)
-            assert (row["score"] == "") == (row["status"] in ("missing", "unreadable")) == (serial is None)
+            assert (row["score"] == "") == (row["status"] in ("missing", "left?", "unreadable")) == (serial is None)
             if serial:
                 work = self.works[serial]
                 assert work.author == student
