@@ -1,5 +1,6 @@
 """Each version as a notebook to hand out and as a template to grade with, and which version a notebook is."""
 
+import functools
 from collections import Counter, defaultdict
 from typing import Any
 
@@ -95,8 +96,11 @@ class Papers:
                 f"{name} 시험을 다시 뽑기 전의 시험지이거나 다른 수업의 시험지입니다",
                 f"it is a paper of an earlier draw of {name}, or of another class",
             )
+        texts = {fingerprint(cell["source"]) for cell in saved.cells}
+        if stated in self.exam.versions and self._has_every_task(texts, stated):
+            return stated, True
         votes, by_text = Counter[str](), self._by_text()
-        for text in {fingerprint(cell["source"]) for cell in saved.cells}:
+        for text in texts:
             votes.update(by_text.get(text, ()))
         most = max(votes.values(), default=0)
         fitting = [version for version in self.exam.versions if votes[version] == most]
@@ -104,6 +108,11 @@ class Papers:
         if not most and not self._has_an_answer(saved):
             raise Unreadable("이 시험의 내용이 없는 노트북입니다", f"it is a notebook, but holds nothing of {name}")
         return version, version == stated or (len(fitting) == 1 and 2 * most >= len(self.exam.slots))
+
+    def _has_every_task(self, texts: set[str], version: str) -> bool:
+        """And its cover. Nearly every paper does, and then it need not be compared with all the other versions."""
+        tasks = [cover_of(self.exam, version), *(drawn.task for _, _, drawn in self.questions(version))]
+        return any(all(fingerprint(task.said_in(code)) in texts for task in tasks) for code in LANGUAGES)
 
     def _by_text(self) -> dict[str, set[str]]:
         if not self._versions_by_text:
@@ -157,8 +166,9 @@ class Papers:
         return doubts
 
 
-def _lines(text: str) -> set[str]:
-    return {line.strip() for line in text.splitlines()} - {""}
+@functools.lru_cache(maxsize=2048)
+def _lines(text: str) -> frozenset[str]:
+    return frozenset(line.strip() for line in text.splitlines()) - {""}
 
 
 def _with_tests(layout: Layout, template: Template, slots: list[Slot]) -> list[tuple[str, Cell]]:

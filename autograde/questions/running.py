@@ -10,6 +10,8 @@ from typing import Any
 
 from autograde.questions.question import Example
 
+SINGLES = {"True": True, "False": False, "None": None}
+
 
 def names_after(*sources: str) -> dict[str, Any]:
     names: dict[str, Any] = {"__name__": "__main__"}
@@ -50,9 +52,9 @@ def literal(value: Any, expression: str) -> str:
 
 
 def value_of(text: str) -> Any:
-    """Of what `literal` wrote. Most of that is JSON too, which is read ten times as fast."""
+    """Of what `literal` wrote. Much of that is JSON too, which is read ten times as fast."""
     try:
-        return json.loads(text)
+        return SINGLES[text] if text in SINGLES else json.loads(text)
     except ValueError:
         return ast.literal_eval(text)
 
