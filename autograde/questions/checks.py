@@ -51,7 +51,7 @@ def question(tested: Callable[[], list], names: dict[str, Any], scoring: str, ex
 def _blanks_as_written(blanks: list[str]) -> dict[str, Any]:
     """The blanks share a cell, and a line that stops it, such as a word with no quotes, must cost only its own point."""
     cell, values = max(map(undefined.source_of, blanks), key=len), {}
-    _, *pieces = re.split(rf"(?m)^\s*({'|'.join(blanks)}) *= *", cell)
+    _, *pieces = re.split(rf"(?m)^[ \t]*({'|'.join(blanks)}) *= *", cell)
     for blank, text in zip(pieces[::2], pieces[1::2], strict=True):
         for value in (text.partition("\n")[0], text):
             with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):

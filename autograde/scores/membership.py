@@ -63,10 +63,12 @@ class Membership:
 
     def is_on_another_part(self, roster: ClassListing) -> bool:
         """Two rosters of one lesson add up, unless they share students: the second is then a newer edition."""
-        word = self.word
-        if not (word and self.is_listed and roster.lesson):
-            return False
-        return word.lesson == roster.lesson and word.students.keys().isdisjoint(roster.students)
+        is_for_the_lesson = self.word is not None and self.word.lesson == roster.lesson != ""
+        return is_for_the_lesson and self.is_listed and not self.has_classmates_on(roster)
+
+    def has_classmates_on(self, roster: ClassListing) -> bool:
+        """If not, it may be another section's roster, or another course's."""
+        return self.word is not None and not self.word.students.keys().isdisjoint(roster.students)
 
     def came_after(self, lesson: str) -> bool:
         """Lessons may be graded out of order, and then one whom the earlier one's roster lacks may be a newcomer."""
@@ -117,7 +119,8 @@ def _follow_whom_it_lacks(roster: ClassListing, found: dict[str, Membership]) ->
     lacks_few = len(lacked) <= max(FEW, MOST_SHARE * (len(lacked) + len(roster.students)))
     for member in lacked:
         if member.state != "left" and not member.came_after(roster.lesson):
-            member.state, member.word = "left" if lacks_few else "enrolled", roster
+            has_left = lacks_few and member.has_classmates_on(roster)
+            member.state, member.word = "left" if has_left else "enrolled", roster
         member.is_listed, member.absence = False, member.absence or roster
 
 

@@ -44,12 +44,13 @@ def cell(member, lesson):
         ("1: a b c d; 2: a; 3: a b c", {"b": "xux", "c": "xux", "d": "x--"}),
         ("1: a b c; 1: a b", {"c": "-"}),
         ("1: a b c d; 2: a; added: b c d; 3: a b c d", {}),
+        ("1: a b; 2: s t u v w x y z", dict.fromkeys("ab", "x?") | dict.fromkeys("stuvwxyz", "ux")),
         # Sections, named or not.
         ("1: a1 b1 c2 d2; 2: a1", {"b": "x-"}),
         ("1: a1 b1 c2 d2; 2: a1 b1; 2: c2", {"d": "x-"}),
         ("1: a1 b1 c2 d2; 2: a b", {}),
         ("1: a1 b1 c2; 2: a1; 2: b2 c2", {}),
-        ("1: a b; 1: c d; 2: a b; 2: c d; 3: c; 3: a b", {"d": "xx-"}),
+        ("1: a b; 1: c d; 2: a b; 2: c d; 3: c; 3: a b", {"d": "xx?"}),
         # Coming back, whether or not they were said to have left.
         ("1: a b; 2: a; 3: a b", {"b": "xux"}),
         ("1: a b; 2: a; left: b; 3: a; 4: a b", {"b": "xuux"}),
